@@ -37,8 +37,7 @@ pub fn get(url: &Url) -> Result<Option<Vec<u8>>> {
 }
 
 fn agent() -> Result<ureq::Agent> {
-    #[allow(deprecated, reason = "ring is the one provider that builds with no more than a C compiler")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let tls =
         TlsConfig::builder().unversioned_rustls_crypto_provider(provider).root_certs(root_certificates()?).build();
     let config = ureq::Agent::config_builder()

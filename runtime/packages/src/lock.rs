@@ -47,7 +47,7 @@ fn entry(Package { name, pin, .. }: &Package) -> Value {
 pub fn hash(declarations: &[Declaration]) -> String {
     let mut lines: Vec<_> = declarations.iter().map(|declaration| python_json(&hashed_fields(declaration))).collect();
     lines.sort();
-    let digest = ring::digest::digest(&ring::digest::SHA1_FOR_LEGACY_USE_ONLY, lines.join("\n").as_bytes());
+    let digest = aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA1_FOR_LEGACY_USE_ONLY, lines.join("\n").as_bytes());
     digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -25,3 +25,8 @@ pub fn open(address: &SockAddr, timeout: Option<Duration>, keepalive_after: Opti
     }
     Ok(socket)
 }
+
+/// Systems differ in which of these a socket's timeout gives.
+pub fn is_timeout(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut)
+}

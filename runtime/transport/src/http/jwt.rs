@@ -1,17 +1,16 @@
 //! RSA private keys, in each form that people keep them, and the JSON Web Tokens that they sign.
 
+use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::encoding::AsDer;
+use aws_lc_rs::rand::SystemRandom;
+use aws_lc_rs::signature::{KeyPair, RSA_PKCS1_SHA256, RsaKeyPair};
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
-use pkcs8::der::Encode;
-use pkcs8::der::asn1::{AnyRef, BitStringRef};
-use pkcs8::{AlgorithmIdentifierRef, EncryptedPrivateKeyInfo, ObjectIdentifier, SubjectPublicKeyInfoRef};
-use ring::rand::SystemRandom;
-use ring::signature::{RSA_PKCS1_SHA256, RsaKeyPair};
+use pkcs8::EncryptedPrivateKeyInfo;
 use serde_json::{Value, json};
 
 use crate::{Error, Result};
 
-const RSA: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.1");
 const CONVERSION: &str = "convert it with `openssl pkcs8 -topk8 -v2 aes256 -in old.pem -out new.p8`";
 
 pub struct RsaKey(RsaKeyPair);
@@ -43,11 +42,8 @@ impl RsaKey {
 
     /// The SHA-256 of the public key, in Base64.
     pub fn fingerprint(&self) -> Result<String> {
-        let algorithm = AlgorithmIdentifierRef { oid: RSA, parameters: Some(AnyRef::NULL) };
-        let public = BitStringRef::from_bytes(self.0.public().as_ref())
-            .and_then(|subject_public_key| SubjectPublicKeyInfoRef { algorithm, subject_public_key }.to_der())
-            .map_err(|error| Error::config(format!("the public key cannot be written: {error}")))?;
-        Ok(BASE64_STANDARD.encode(ring::digest::digest(&ring::digest::SHA256, &public)))
+        let public = self.0.public_key().as_der().map_err(|_| Error::config("the public key cannot be written"))?;
+        Ok(BASE64_STANDARD.encode(digest(&SHA256, public.as_ref())))
     }
 
     /// Signs the claims, with the time of issue and of expiry added.
@@ -59,7 +55,7 @@ impl RsaKey {
             header["kid"] = id.into();
         }
         let message = [header, claims].map(|part| BASE64_URL_SAFE_NO_PAD.encode(part.to_string())).join(".");
-        let mut signature = vec![0; self.0.public().modulus_len()];
+        let mut signature = vec![0; self.0.public_modulus_len()];
         (self.0.sign(&RSA_PKCS1_SHA256, &SystemRandom::new(), message.as_bytes(), &mut signature))
             .map_err(|_| Error::config("the private key cannot sign"))?;
         Ok(format!("{message}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature)))

@@ -32,7 +32,6 @@ pub fn unique_id() -> Result<String> {
 
 pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
-    ring::rand::SecureRandom::fill(&ring::rand::SystemRandom::new(), &mut bytes)
-        .map_err(|_| Error::config("the system gives no random numbers"))?;
+    aws_lc_rs::rand::fill(&mut bytes).map_err(|_| Error::config("the system gives no random numbers"))?;
     Ok(bytes)
 }

@@ -37,7 +37,7 @@ impl Wire {
         for address in &addresses {
             opened = opened.or_else(|_| socket::open(address, profile.connect_timeout, None));
         }
-        let socket = opened?;
+        let socket = opened.map_err(name_the_end)?;
         let channel: Box<dyn Channel> = Box::new(socket.try_clone()?);
         let (channel, is_private) =
             (BufReader::with_capacity(READ_BUFFER, channel), matches!(profile.address, Address::Unix(_)));
@@ -46,9 +46,7 @@ impl Wire {
 
     /// Whatever came unencrypted and has not been read is dropped: it could be anyone's.
     pub fn start_tls(&mut self, mut tls: ClientConnection) -> io::Result<()> {
-        while tls.is_handshaking() {
-            tls.complete_io(&mut self.socket)?;
-        }
+        crate::tls::handshake(&mut tls, &mut self.socket).map_err(name_the_end)?.map_err(io::Error::other)?;
         self.channel = BufReader::with_capacity(READ_BUFFER, Box::new(StreamOwned::new(tls, self.socket.try_clone()?)));
         self.is_private = true;
         Ok(())
@@ -92,7 +90,7 @@ impl Wire {
 fn name_the_end(error: io::Error) -> io::Error {
     match error.kind() {
         io::ErrorKind::UnexpectedEof => io::Error::other("the server closed the connection"),
-        io::ErrorKind::WouldBlock => io::Error::other("the server does not answer"),
+        _ if socket::is_timeout(&error) => io::Error::other("it did not answer within `connect_timeout`"),
         _ => error,
     }
 }

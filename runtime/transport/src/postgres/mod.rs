@@ -5,7 +5,9 @@
 mod copy;
 mod passfile;
 mod profile;
+mod service;
 mod session;
+mod session_attrs;
 mod sign_in;
 mod split;
 mod stream;
@@ -13,12 +15,14 @@ mod types;
 mod values;
 mod wire;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Duration;
 
+use rabbet_report::{Event, Level};
+
 use self::profile::Profile;
-use crate::{BulkPath, Connection, Error, ErrorKind, Protocol, Result, Slot, Transport};
+use crate::{BulkPath, Connection, Error, ErrorKind, Protocol, Result, Slot, Slots, Transport};
 
 pub static PROTOCOL: Protocol = Protocol {
     name: "postgres",
@@ -42,10 +46,28 @@ pub static PROTOCOL: Protocol = Protocol {
     has_sessions: true,
     is_embedded: false,
     bulk_path: BulkPath::Statement,
-    open: |slots, _| Ok(Box::new(Postgres(Arc::new(Profile::read(slots, &|name| std::env::var(name).ok())?)))),
+    open: |slots, _| {
+        Ok(Box::new(Postgres { warnings: profile::check(slots)?, slots: slots.clone(), profile: OnceLock::new() }))
+    },
 };
 
-struct Postgres(Arc<Profile>);
+struct Postgres {
+    slots: Slots,
+    warnings: Vec<String>,
+    /// Read at the first connection, so that variables and files cannot stop a command that makes none.
+    profile: OnceLock<Result<Arc<Profile>>>,
+}
+
+impl Postgres {
+    fn profile(&self) -> Result<Arc<Profile>> {
+        let read = || {
+            let profile = Profile::read(&self.slots, &|name| std::env::var(name).ok())?;
+            profile.warnings.iter().for_each(|warning| Event::new(Level::Warn, "Note", warning).emit());
+            Ok(Arc::new(profile))
+        };
+        self.profile.get_or_init(read).clone()
+    }
+}
 
 impl Transport for Postgres {
     fn connect(&self) -> Result<Box<dyn Connection>> {
@@ -53,9 +75,10 @@ impl Transport for Postgres {
     }
 
     fn connect_behind(&self, accepted: &dyn Fn() -> bool) -> Result<Box<dyn Connection>> {
-        let mut retries = 0..u64::from(self.0.retries);
+        let profile = self.profile()?;
+        let mut retries = 0..u64::from(profile.retries);
         loop {
-            match session::Session::open(&self.0, accepted) {
+            match sign_in::connect(&profile, accepted) {
                 Ok(session) => return Ok(Box::new(session)),
                 Err(error) => {
                     let attempt = retries.next().filter(|_| may_pass(&error)).ok_or(error)?;
@@ -66,7 +89,7 @@ impl Transport for Postgres {
     }
 
     fn warnings(&self) -> Vec<String> {
-        self.0.warnings.clone()
+        self.warnings.clone()
     }
 }
 

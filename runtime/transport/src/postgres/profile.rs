@@ -1,26 +1,30 @@
-//! Reads a dbt-postgres profile, and fills its gaps from `PG*` variables and default files as libpq does.
+//! Reads a dbt-postgres profile, and fills its gaps as libpq does: from a service, `PG*` variables and default files.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
 use super::passfile;
+use super::service::Service;
+use super::session_attrs::SessionAttrs;
 use crate::slots::Fields;
 use crate::tls::{Roots, Trust};
 use crate::{Error, Result, Slots};
 
 /// Variables that would change where or how safely libpq connects, with the values that change nothing.
-const UNSUPPORTED_VARIABLES: [(&str, &[&str]); 9] = [
-    ("PGSERVICE", &[]),
+const UNSUPPORTED_VARIABLES: [(&str, &[&str]); 7] = [
     ("PGSSLCRL", &[]),
     ("PGSSLCRLDIR", &[]),
     ("PGREQUIREPEER", &[]),
     ("PGREQUIREAUTH", &[]),
-    ("PGREQUIRESSL", &["0"]),
+    ("PGSSLCERTMODE", &["allow"]),
     ("PGSSLMINPROTOCOLVERSION", &["TLSv1", "TLSv1.1", "TLSv1.2"]),
     ("PGGSSENCMODE", &["disable", "prefer"]),
-    ("PGTARGETSESSIONATTRS", &["any"]),
 ];
+
+/// Where packages of libpq keep `pg_service.conf`, unless `PGSYSCONFDIR` says otherwise.
+const SYSTEM_FOLDERS: [&str; 3] = ["/etc/postgresql-common", "/etc/sysconfig/pgsql", "/etc"];
 
 pub struct Profile {
     /// Tried in order.
@@ -34,6 +38,7 @@ pub struct Profile {
     pub keepalives_idle: Option<Duration>,
     pub retries: u32,
     pub ssl: Ssl,
+    pub session_attrs: &'static [SessionAttrs],
     pub warnings: Vec<String>,
 }
 
@@ -85,16 +90,34 @@ pub struct Ssl {
     /// Of the files that exist. Given roots, any mode checks the server's certificate.
     pub trust: Trust,
     pub channel_binding: Binding,
+    /// Every connection may fall back to plain text, but one warning is enough.
+    pub plain_text_warning: Once,
 }
 
 struct Sources<'a> {
     fields: Fields<'a>,
     environment: &'a dyn Fn(&str) -> Option<String>,
+    service: Service,
 }
 
 impl Sources<'_> {
     fn variable(&self, name: &str) -> Option<String> {
-        (self.environment)(name).filter(|value| !value.is_empty())
+        self.service.settings.get(name).cloned().or_else(|| (self.environment)(name)).filter(|value| !value.is_empty())
+    }
+
+    /// The user's file, and then the system's.
+    fn service_files(&self) -> Result<Vec<PathBuf>> {
+        let named = self.variable("PGSERVICEFILE").map(PathBuf::from);
+        if let Some(file) = named.as_ref().filter(|file| !file.exists()) {
+            return Err(Error::config(format!("PGSERVICEFILE names {}, which does not exist", file.display())));
+        }
+        let own = named.or_else(|| self.default_file(".pg_service.conf", "postgresql/.pg_service.conf"));
+        let in_folder = |folder: &str| Path::new(folder).join("pg_service.conf");
+        let system = match self.variable("PGSYSCONFDIR") {
+            Some(folder) => Some(in_folder(&folder)),
+            None => SYSTEM_FOLDERS.into_iter().map(in_folder).find(|file| file.exists()),
+        };
+        Ok(own.into_iter().chain(system).collect())
     }
 
     fn text(&self, slot: &str, variable: &str) -> Result<Option<String>> {
@@ -119,10 +142,14 @@ impl Sources<'_> {
 impl Profile {
     pub fn read(slots: &Slots, environment: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         let fields = Fields(slots);
-        let sources = Sources { fields, environment };
+        let mut sources = Sources { fields, environment, service: Service::default() };
+        if let Some(name) = sources.variable("PGSERVICE") {
+            sources.service = Service::find(&name, &sources.service_files()?)?;
+        }
         for (name, harmless) in UNSUPPORTED_VARIABLES {
             if sources.variable(name).is_some_and(|value| !harmless.contains(&value.as_str())) {
-                return Err(Error::config(format!("the variable {name} is set, and rabbet does not support it"))
+                let origin = if sources.service.settings.contains_key(name) { " by the service" } else { "" };
+                return Err(Error::config(format!("{name} is set{origin}, and rabbet does not support it"))
                     .hint("unset it, and put the connection's settings in the profile"));
             }
         }
@@ -153,7 +180,8 @@ impl Profile {
             keepalives_idle: seconds(fields.number("keepalives_idle")?),
             retries: fields.number("retries")?.unwrap_or(1),
             ssl: ssl(&sources)?,
-            warnings: missing_files(fields)?,
+            session_attrs: SessionAttrs::in_order(sources.variable("PGTARGETSESSIONATTRS").as_deref())?,
+            warnings: sources.service.warnings,
         })
     }
 }
@@ -166,8 +194,7 @@ fn servers(sources: &Sources<'_>, database: &str, user: &str) -> Result<Vec<Serv
     let file = sources.variable("PGPASSFILE").map(PathBuf::from);
     let file = file.or_else(|| sources.default_file(".pgpass", "postgresql/pgpass.conf"));
     let server = |(index, host): (usize, &str)| {
-        let port = ports.split(',').nth(index).unwrap_or(&ports).trim().parse::<u16>();
-        let port = port.map_err(|_| Error::config("`port` in the profile must be a number up to 65535"))?;
+        let port = port(ports.split(',').nth(index).unwrap_or(&ports))?;
         let host = Some(host.trim()).filter(|host| !host.is_empty()).unwrap_or(default_host());
         let key = [if host == default_host() { "localhost" } else { host }, &port.to_string(), database, user];
         let password = password.clone().or_else(|| passfile::look_up(file.as_ref()?, key));
@@ -175,6 +202,10 @@ fn servers(sources: &Sources<'_>, database: &str, user: &str) -> Result<Vec<Serv
         Ok(Server { host: host.to_owned(), address, port, password })
     };
     hosts.split(',').enumerate().map(server).collect()
+}
+
+fn port(text: &str) -> Result<u16> {
+    text.trim().parse().map_err(|_| Error::config("`port` in the profile must be a number up to 65535"))
 }
 
 fn default_host() -> &'static str {
@@ -189,6 +220,7 @@ fn ssl(sources: &Sources<'_>) -> Result<Ssl> {
     let uses_system = root.as_deref() == Some("system");
     let mode = match sources.text("sslmode", "PGSSLMODE")?.as_deref() {
         None if uses_system => SslMode::VerifyFull,
+        None if sources.variable("PGREQUIRESSL").is_some_and(|flag| flag.starts_with('1')) => SslMode::Require,
         Some("disable") => SslMode::Disable,
         Some("allow") => SslMode::Allow,
         Some("prefer") | None => SslMode::Prefer,
@@ -223,12 +255,17 @@ fn ssl(sources: &Sources<'_>) -> Result<Ssl> {
         Some(_) => return Err(Error::config("PGCHANNELBINDING must be disable, prefer or require")),
     };
     let slots = ["sslrootcert", "sslcert", "sslkey"];
-    Ok(Ssl { mode, trust: Trust { roots, checks_name: mode == SslMode::VerifyFull, identity, slots }, channel_binding })
+    let trust = Trust { roots, checks_name: mode == SslMode::VerifyFull, identity, slots };
+    Ok(Ssl { mode, trust, channel_binding, plain_text_warning: Once::new() })
 }
 
-/// libpq connects without these, and says nothing.
-fn missing_files(fields: Fields<'_>) -> Result<Vec<String>> {
+/// Checks what depends on the profile alone, and gives warnings.
+pub fn check(slots: &Slots) -> Result<Vec<String>> {
+    let fields = Fields(slots);
+    fields.text("port")?.iter().flat_map(|ports| ports.split(',')).try_for_each(|text| port(text).map(drop))?;
+    ["connect_timeout", "keepalives_idle", "retries"].iter().try_for_each(|slot| fields.number(slot).map(drop))?;
     let mut warnings = Vec::new();
+    // libpq connects without these, and says nothing.
     for slot in ["sslrootcert", "sslcert"] {
         let missing = fields.text(slot)?.filter(|file| file != "system" && !Path::new(file).exists());
         warnings.extend(missing.map(|file| format!("The profile's `{slot}` is not used: {file} does not exist.")));
@@ -259,6 +296,25 @@ mod tests {
     }
 
     #[test]
+    fn a_service_ranks_between_the_profile_and_the_variables() {
+        let folder = tempfile::tempdir().unwrap();
+        let text = "[other]\nuser=no\n[shop]\r\n# note\nhost=db\nuser=ann\nsslmode=require\nsslsni=1\n[bad]\nhunter2\n";
+        std::fs::write(folder.path().join(".pg_service.conf"), text).unwrap();
+        std::fs::write(folder.path().join("pg_service.conf"), "[shop]\nuser=late\n[shared]\nuser=bob").unwrap();
+        let home = folder.path().to_str().unwrap();
+        let with = |service| {
+            let variables = [("HOME", home), ("PGSYSCONFDIR", home), ("PGSERVICE", service), ("PGSSLMODE", "disable")];
+            read(json!({"host": "a"}), &variables)
+        };
+        let shop = with("shop").unwrap();
+        assert_eq!((&*shop.servers[0].host, &*shop.user, shop.ssl.mode), ("a", "ann", SslMode::Require));
+        assert!(shop.warnings[0].ends_with("line 8: `sslsni` is not used."));
+        assert_eq!(with("shared").unwrap().user, "bob");
+        assert!(with("absent").err().unwrap().message.contains("`absent`"));
+        assert!(with("bad").err().unwrap().message.ends_with("line 10 is not `keyword=value`"));
+    }
+
+    #[test]
     fn an_empty_password_is_looked_up_in_the_password_file() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
         std::io::Write::write_all(
@@ -273,8 +329,8 @@ mod tests {
 
     #[test]
     fn a_safeguard_that_cannot_be_honoured_is_never_dropped_in_silence() {
-        let unverified = read(json!({"user": "a", "sslmode": "require", "sslrootcert": "absent.crt"}), &[]).unwrap();
-        assert!(unverified.warnings[0].contains("absent.crt"));
+        let unverified = json!({"user": "a", "sslmode": "require", "sslrootcert": "absent.crt"});
+        assert!(check(unverified.as_object().unwrap()).unwrap()[0].contains("absent.crt"));
         let message = |slots, variables| read(slots, variables).err().unwrap().message.clone();
         assert!(message(json!({"user": "a"}), &[("PGSSLCRL", "list")]).contains("PGSSLCRL"));
         assert!(message(json!({"user": "a", "sslmode": "verify-ca"}), &[]).contains("root certificate"));

@@ -14,7 +14,7 @@ use postgres_protocol::message::frontend;
 
 use super::copy::CopyIn;
 use super::profile::Profile;
-use super::sign_in::{self, Canceller, MayProve};
+use super::sign_in::{Canceller, Route};
 use super::wire::{Wire, server_error, server_notice};
 use super::{split, stream, types, values};
 use crate::{
@@ -45,8 +45,8 @@ pub(super) enum Mode {
 }
 
 impl Session {
-    pub fn open(profile: &Arc<Profile>, may_prove: MayProve<'_>) -> Result<Self> {
-        let (wire, route) = sign_in::connect(profile, may_prove)?;
+    /// Takes the wire just after the server has accepted the user.
+    pub fn open(profile: &Profile, wire: Wire, route: &Route) -> Result<Self> {
         let mut session = Self {
             wire,
             transaction: TransactionState::Idle,

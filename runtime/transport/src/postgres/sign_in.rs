@@ -1,19 +1,25 @@
 //! Reaches a server and proves who the user is. Also reaches it again, to cancel a statement.
 
-use std::io;
 use std::sync::Arc;
+use std::{io, iter};
 
 use fallible_iterator::FallibleIterator;
 use postgres_protocol::authentication::md5_hash;
 use postgres_protocol::authentication::sasl::{ChannelBinding, SCRAM_SHA_256, SCRAM_SHA_256_PLUS, ScramSha256};
 use postgres_protocol::message::backend::{AuthenticationSaslBody, Message};
 use postgres_protocol::message::frontend;
+use rabbet_report::{Event, Level};
 use socket2::{Domain, SockAddr};
 
 use super::profile::{Binding, Profile, Server, SslMode};
+use super::session::Session;
 use super::wire::{Wire, server_error};
 use crate::connection::sign_in_withdrawn;
+use crate::tls::Refusal;
 use crate::{Cancel, Error, ErrorKind, Result, socket, tls};
+
+/// `pg_hba.conf` has no line for this user, with TLS or without.
+const NO_RULE: &str = "28000";
 
 /// Asked just before the password, or the proof of it, is sent. It may wait.
 pub type MayProve<'a> = &'a dyn Fn() -> bool;
@@ -27,16 +33,20 @@ pub struct Route {
     encrypted: bool,
 }
 
-/// Gives the wire just after the server has accepted the user.
-pub fn connect(profile: &Arc<Profile>, may_prove: MayProve<'_>) -> Result<(Wire, Route)> {
+/// Tries the profile's servers in order.
+pub fn connect(profile: &Arc<Profile>, may_prove: MayProve<'_>) -> Result<Session> {
     let mut failure = Error::config("the profile names no `host`");
-    for server in &profile.servers {
+    for (wanted, server) in profile.session_attrs.iter().flat_map(|kind| iter::repeat(kind).zip(&profile.servers)) {
         let addresses = addresses(server).inspect_err(|error| failure = unreachable(server, error));
         for address in addresses.unwrap_or_default() {
             let encrypted = address.domain() != Domain::UNIX && profile.ssl.mode >= SslMode::Prefer;
             let mut route = Route { profile: profile.clone(), server: server.clone(), address, encrypted };
-            match route.sign_in(may_prove) {
-                Ok(wire) => return Ok((wire, route)),
+            match route.sign_in(may_prove).and_then(|wire| Session::open(profile, wire, &route)) {
+                Ok(mut session) => {
+                    let Some(fault) = wanted.mismatch(&mut session)? else { return Ok(session) };
+                    failure = route.failed(io::Error::other(format!("{fault}, which PGTARGETSESSIONATTRS rules out")));
+                    break;
+                }
                 // A server that refuses the user has the last word; one that is down or starting does not.
                 Err(error) if !super::may_pass(&error) => return Err(error),
                 Err(error) => failure = error,
@@ -54,11 +64,16 @@ fn addresses(server: &Server) -> io::Result<Vec<SockAddr>> {
 }
 
 fn unreachable(server: &Server, error: &io::Error) -> Error {
-    let reason = match error.kind() {
-        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => "it did not answer within `connect_timeout`".to_owned(),
-        _ => error.to_string(),
+    let reason = match socket::is_timeout(error) {
+        true => "it did not answer within `connect_timeout`".to_owned(),
+        false => error.to_string(),
     };
     Error::connect(format!("cannot connect to Postgres at {server}: {reason}"))
+}
+
+/// Whether the server's refusal may be about encryption, unlike a wrong password or a server that is full or starting.
+fn may_suit_otherwise(error: &Error) -> bool {
+    error.code.as_deref().is_some_and(|code| !["28P01", "53300", "57P03"].contains(&code))
 }
 
 impl Route {
@@ -66,23 +81,48 @@ impl Route {
         unreachable(&self.server, &error)
     }
 
-    /// `allow` and `prefer` try their second choice when the server refuses their first.
+    /// Gives the wire just after the server has accepted the user.
+    ///
+    /// `allow` and `prefer` try their second choice when the server refuses their first. A failure that libpq might
+    /// not have met, such as a cipher that rustls lacks, never leads to plain text.
     fn sign_in(&mut self, may_prove: MayProve<'_>) -> Result<Wire> {
         let (mode, first_choice) = (self.profile.ssl.mode, self.encrypted);
-        let wire = self.dial()?;
-        self.authenticate(wire, may_prove).or_else(|error| {
-            let is_flexible = matches!(mode, SslMode::Allow | SslMode::Prefer) && self.address.domain() != Domain::UNIX;
-            if !is_flexible || error.kind == ErrorKind::Cancelled || self.encrypted != first_choice {
-                return Err(error);
+        let is_flexible = matches!(mode, SslMode::Allow | SslMode::Prefer) && self.address.domain() != Domain::UNIX;
+        let mut wire = self.dial()?;
+        let first = match self.encrypt(&mut wire)? {
+            Ok(()) => match self.authenticate(wire, may_prove) {
+                Err(error) if is_flexible && self.encrypted == first_choice && may_suit_otherwise(&error) => error,
+                outcome => return outcome,
+            },
+            Err(refusal @ Refusal::Invalid(_)) if is_flexible => self.handshake_failed(refusal),
+            Err(refusal) if is_flexible => {
+                return Err(self.handshake_failed(refusal).hint("to connect without TLS, set `sslmode: disable`"));
             }
-            self.encrypted = !first_choice;
-            let second = self.dial().and_then(|wire| self.authenticate(wire, may_prove));
-            // Where the server has no rule for the first way (28000), the second failure is the one that tells.
-            second.map_err(|second| match error.code.as_deref() {
-                Some("28000") | None if second.code.as_deref().is_some_and(|code| code != "28000") => second,
-                _ => error,
-            })
-        })
+            Err(refusal) => return Err(self.handshake_failed(refusal)),
+        };
+        self.encrypted = !first_choice;
+        match self.reach().and_then(|wire| self.authenticate(wire, may_prove)) {
+            Ok(wire) if first.code.is_none() => {
+                let message = format!("The connection is not encrypted, as `sslmode: prefer` allows: {first}");
+                self.profile.ssl.plain_text_warning.call_once(|| Event::new(Level::Warn, "Note", &message).emit());
+                Ok(wire)
+            }
+            // Where the server has no rule for one way, the failure of the other is the one that tells.
+            Err(second) if second.kind == ErrorKind::Connect && second.code.as_deref().is_none_or(|c| c == NO_RULE) => {
+                Err(first)
+            }
+            second => second,
+        }
+    }
+
+    fn handshake_failed(&self, refusal: Refusal) -> Error {
+        self.failed(io::Error::other(refusal))
+    }
+
+    /// Connects, with TLS if this route has it.
+    fn reach(&mut self) -> Result<Wire> {
+        let mut wire = self.dial()?;
+        self.encrypt(&mut wire)?.map(|()| wire).map_err(|refusal| self.handshake_failed(refusal))
     }
 
     fn dial(&self) -> Result<Wire> {
@@ -90,7 +130,7 @@ impl Route {
         opened.map(Wire::new).map_err(|error| self.failed(error))
     }
 
-    fn encrypt(&mut self, wire: &mut Wire) -> Result<()> {
+    fn encrypt(&mut self, wire: &mut Wire) -> Result<Result<(), Refusal>> {
         self.encrypted = self.encrypted && wire.offer_tls().map_err(|error| self.failed(error))?;
         if self.encrypted {
             let client = tls::client(&self.profile.ssl.trust, &self.server.host)?;
@@ -98,12 +138,11 @@ impl Route {
         } else if self.profile.ssl.mode >= SslMode::Require && self.address.domain() != Domain::UNIX {
             Err(self.failed(io::Error::other("it does not offer TLS, which `sslmode` requires")))
         } else {
-            Ok(())
+            Ok(Ok(()))
         }
     }
 
-    fn authenticate(&mut self, mut wire: Wire, may_prove: MayProve<'_>) -> Result<Wire> {
-        self.encrypt(&mut wire)?;
+    fn authenticate(&self, mut wire: Wire, may_prove: MayProve<'_>) -> Result<Wire> {
         let failed = |error| self.failed(error);
         let parameters = self.profile.parameters.iter().map(|(name, value)| (*name, value.as_str()));
         frontend::startup_message(parameters, &mut wire.outbox).map_err(failed)?;
@@ -204,8 +243,7 @@ pub struct Canceller {
 impl Cancel for Canceller {
     fn cancel(&self) -> Result<()> {
         let mut route = self.route.clone();
-        let mut wire = route.dial()?;
-        route.encrypt(&mut wire)?;
+        let mut wire = route.reach()?;
         frontend::cancel_request(self.process, self.key, &mut wire.outbox);
         wire.flush().map_err(|error| route.failed(error))?;
         // The server hangs up once it has passed the request on. Until then it could hit a later statement.

@@ -11,6 +11,7 @@ use postgres_protocol::message::frontend;
 use rustls::ClientConnection;
 use socket2::Socket;
 
+use crate::tls::{Refusal, handshake};
 use crate::{Error, ErrorKind, Notice};
 
 /// Any socket's buffer takes this much without waiting for the server.
@@ -44,13 +45,11 @@ impl Wire {
         }
     }
 
-    pub fn start_tls(&mut self, mut tls: ClientConnection) -> io::Result<()> {
-        while tls.is_handshaking() {
-            tls.complete_io(&mut self.socket)?;
-        }
-        tls.set_buffer_limit(None);
-        self.tls = Some(tls);
-        Ok(())
+    pub fn start_tls(&mut self, mut tls: ClientConnection) -> io::Result<Result<(), Refusal>> {
+        Ok(handshake(&mut tls, &mut self.socket)?.map(|()| {
+            tls.set_buffer_limit(None);
+            self.tls = Some(tls);
+        }))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

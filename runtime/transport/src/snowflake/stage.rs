@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use aes::cipher::block_padding::Pkcs7;
 use aes::cipher::{BlockCipher, BlockEncryptMut, KeyInit, KeyIvInit};
+use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
-use ring::digest::{SHA256, digest};
-use ring::hmac;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -1,77 +1,92 @@
 //! The facts of an X.509 certificate that rustls does not give, or gives only for those that follow the web's rules.
 
-use ring::digest;
-use rustls::CertificateError;
-use rustls::pki_types::{ServerName, SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer, UnixTime};
-use x509_cert::Version;
-use x509_cert::der::oid::db::{rfc4519, rfc5912};
-use x509_cert::der::{Decode, Encode};
-use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::ext::pkix::{BasicConstraints, NameConstraints, SubjectAltName};
+use aws_lc_rs::digest;
+use rustls::pki_types::{SignatureVerificationAlgorithm, SubjectPublicKeyInfoDer};
+use x509_cert::TbsCertificate;
+use x509_cert::der::asn1::AnyRef;
+use x509_cert::der::oid::AssociatedOid;
+use x509_cert::der::oid::db::rfc5912;
+use x509_cert::der::{self, Decode, Encode};
+use x509_cert::ext::pkix::{AuthorityKeyIdentifier, SubjectKeyIdentifier};
+use x509_cert::name::Name;
 
-pub struct Certificate {
-    parsed: x509_cert::Certificate,
+use super::Refusal;
+
+pub struct Certificate<'a> {
+    pub der: &'a [u8],
     pub public_key: SubjectPublicKeyInfoDer<'static>,
+    parsed: x509_cert::Certificate,
 }
 
-impl Certificate {
-    pub fn parse(der: &[u8]) -> Result<Self, CertificateError> {
-        let parsed = x509_cert::Certificate::from_der(der).map_err(|_| CertificateError::BadEncoding)?;
-        let key = parsed.tbs_certificate.subject_public_key_info.to_der().map_err(|_| CertificateError::BadEncoding)?;
-        Ok(Self { parsed, public_key: key.into() })
+impl From<der::Error> for Refusal {
+    fn from(error: der::Error) -> Self {
+        Self::Unsupported(format!("a certificate cannot be read: {error}"))
+    }
+}
+
+impl<'a> Certificate<'a> {
+    pub fn parse(der: &'a [u8]) -> Result<Self, Refusal> {
+        let parsed = x509_cert::Certificate::from_der(der)?;
+        Ok(Self { der, public_key: parsed.tbs_certificate.subject_public_key_info.to_der()?.into(), parsed })
     }
 
-    pub fn is_version_1(&self) -> bool {
-        self.parsed.tbs_certificate.version == Version::V1
+    pub fn fields(&self) -> &TbsCertificate {
+        &self.parsed.tbs_certificate
     }
 
-    pub fn check_dates(&self, now: UnixTime) -> Result<(), CertificateError> {
-        let validity = self.parsed.tbs_certificate.validity;
-        if now.as_secs() < validity.not_before.to_unix_duration().as_secs() {
-            Err(CertificateError::NotValidYet)
-        } else if now.as_secs() > validity.not_after.to_unix_duration().as_secs() {
-            Err(CertificateError::Expired)
-        } else {
-            Ok(())
+    pub fn extension<T: for<'d> Decode<'d> + AssociatedOid>(&self) -> Result<Option<T>, Refusal> {
+        Ok(self.fields().get()?.map(|(_, extension)| extension))
+    }
+
+    /// `fault` ends the sentence "the certificate of … ".
+    pub fn refused(&self, fault: &str) -> Refusal {
+        Refusal::Invalid(format!("the certificate of `{}` {fault}", self.fields().subject))
+    }
+
+    /// Whether this one names `issuer` as its issuer. That proves nothing until the signature is checked.
+    pub fn names_as_issuer(&self, issuer: &Self) -> bool {
+        let wanted = self.extension::<AuthorityKeyIdentifier>().ok().flatten().and_then(|id| id.key_identifier);
+        let found = issuer.extension::<SubjectKeyIdentifier>().ok().flatten();
+        canonical(&self.fields().issuer) == canonical(&issuer.fields().subject)
+            && wanted.zip(found).is_none_or(|(wanted, found)| wanted == found.0)
+    }
+
+    pub fn is_self_signed(&self) -> bool {
+        self.names_as_issuer(self)
+    }
+
+    /// Fails if none of the algorithms takes this certificate's key.
+    pub fn has_signed<'s>(
+        &self,
+        message: &[u8],
+        signature: &[u8],
+        algorithms: impl IntoIterator<Item = &'s dyn SignatureVerificationAlgorithm>,
+    ) -> Result<bool, Refusal> {
+        let unsupported =
+            || Refusal::Unsupported(format!("`{}` signs by an algorithm that rabbet lacks", self.fields().subject));
+        let key = webpki::RawPublicKeyEntity::try_from(&self.public_key).map_err(|_| unsupported())?;
+        let mut outcome = Err(unsupported());
+        for algorithm in algorithms {
+            match key.verify_signature(algorithm, message, signature) {
+                Ok(()) => return Ok(true),
+                Err(webpki::Error::InvalidSignatureForPublicKey) => outcome = Ok(false),
+                Err(_) => {}
+            }
         }
+        outcome
     }
 
-    pub fn has_signed(&self, algorithm: &dyn SignatureVerificationAlgorithm, message: &[u8], signature: &[u8]) -> bool {
-        webpki::RawPublicKeyEntity::try_from(&self.public_key)
-            .is_ok_and(|key| key.verify_signature(algorithm, message, signature).is_ok())
+    pub fn has_issued(&self, other: &Self, known: &[&dyn SignatureVerificationAlgorithm]) -> Result<bool, Refusal> {
+        // The bytes as they were signed: writing the parsed fields again could put a name's parts in another order.
+        let [signed, algorithm, _] = <[AnyRef<'_>; 3]>::from_der(other.der)?;
+        let named = known.iter().copied().filter(|known| known.signature_alg_id().as_ref() == algorithm.value());
+        self.has_signed(&signed.to_der()?, other.parsed.signature.raw_bytes(), named)
     }
+}
 
-    /// An authority that is limited to certain names is not taken, since that limit is not checked here.
-    pub fn has_issued(&self, other: &Self, algorithms: &[&dyn SignatureVerificationAlgorithm]) -> bool {
-        let (own, issued) = (&self.parsed.tbs_certificate, &other.parsed.tbs_certificate);
-        let is_authority = self.is_version_1() || matches!(own.get(), Ok(Some((_, BasicConstraints { ca: true, .. }))));
-        let is_unlimited = matches!(own.get::<NameConstraints>(), Ok(None));
-        let is_signed = issued.to_der().is_ok_and(|signed| {
-            algorithms.iter().any(|algorithm| self.has_signed(*algorithm, &signed, other.parsed.signature.raw_bytes()))
-        });
-        is_authority && is_unlimited && own.subject == issued.issuer && is_signed
-    }
-
-    /// The common name counts only where no alternative name of the host's kind is listed.
-    pub fn has_common_name(&self, host: &ServerName<'_>) -> bool {
-        let own = &self.parsed.tbs_certificate;
-        let Ok(alternatives) = own.get::<SubjectAltName>() else { return false };
-        let is_address = matches!(host, ServerName::IpAddress(_));
-        let is_superseded = alternatives.iter().flat_map(|(_, names)| &names.0).any(|name| match name {
-            GeneralName::IpAddress(_) => is_address,
-            GeneralName::DnsName(_) => !is_address,
-            _ => false,
-        });
-        let mut attributes = own.subject.0.iter().flat_map(|part| part.0.iter());
-        let Some(name) = attributes.find(|attribute| attribute.oid == rfc4519::CN).filter(|_| !is_superseded) else {
-            return false;
-        };
-        let (name, host) = (name.value.value(), host.to_str());
-        match (name.strip_prefix(b"*."), host.split_once('.')) {
-            (Some(domain), Some((_, parent))) => !is_address && domain.eq_ignore_ascii_case(parent.as_bytes()),
-            _ => name.eq_ignore_ascii_case(host.as_bytes()),
-        }
-    }
+/// A name's parts, from the widest down, whatever their letter case and their kind of string.
+pub fn canonical(name: &Name) -> Vec<String> {
+    name.0.iter().map(|part| part.to_string().to_ascii_lowercase()).collect()
 }
 
 /// The hash that ties a sign-in to this certificate (RFC 5929), if its signature names a hash.

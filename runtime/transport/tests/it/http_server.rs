@@ -118,8 +118,7 @@ impl HttpServer {
         assert!(Command::new("sh").args(["-ec", commands]).current_dir(folder).output().unwrap().status.success());
         let certificate = CertificateDer::from_pem_file(folder.join("server.crt")).unwrap();
         let key = PrivateKeyDer::from_pem_file(folder.join("server.key")).unwrap();
-        #[allow(deprecated, reason = "it is the provider that the transports use")]
-        let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
         let config = builder.with_single_cert(vec![certificate], key).unwrap();
         (Self::listen(Arc::new(script), Some(Arc::new(config))), folder.join("root.crt"))
