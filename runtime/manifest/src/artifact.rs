@@ -1,5 +1,6 @@
 //! `manifest.json`: written as a stream, and read back for `--state`.
 
+use std::borrow::Borrow;
 use std::io::Write;
 use std::sync::Arc;
 
@@ -58,18 +59,22 @@ impl Default for Metadata {
 
 struct Nodes<'a, F>(&'a IndexMap<String, Arc<Node>>, &'a F);
 
-impl<'c, F: Fn(&str) -> Option<&'c Compiled>> Serialize for Nodes<'_, F> {
+impl<C: Borrow<Compiled>, F: Fn(&str) -> Option<C>> Serialize for Nodes<'_, F> {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_map(self.0.iter().map(|(id, node)| (id, node.with_compiled(self.1(id)))))
+        let mut map = to.serialize_map(Some(self.0.len()))?;
+        for (id, node) in self.0 {
+            map.serialize_entry(id, &node.with_compiled(self.1(id).as_ref().map(C::borrow)))?;
+        }
+        map.end()
     }
 }
 
 impl Manifest {
     /// Streams the artifact; give it a buffered writer. `compiled` finds a node's compiled fields by `unique_id`.
-    pub fn write_json<'c>(
+    pub fn write_json<C: Borrow<Compiled>>(
         &self,
         writer: impl Write,
-        compiled: impl Fn(&str) -> Option<&'c Compiled>,
+        compiled: impl Fn(&str) -> Option<C>,
     ) -> std::io::Result<()> {
         let mut json = serde_json::Serializer::new(writer);
         let mut map = json.serialize_map(None)?;

@@ -9,8 +9,8 @@ mod run_results;
 mod sources;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 pub use catalog::Catalog;
 use rabbet_manifest::{Compiled, DBT_VERSION, Map, Value};
@@ -93,13 +93,12 @@ impl Workspace {
     }
 
     /// Writes `manifest.json`, with what compiling added to these nodes, and `semantic_manifest.json`.
-    pub fn write_manifest(&self, compiled: &HashMap<&str, &Compiled>) -> Result<()> {
+    pub fn write_manifest(&self, compiled: impl Fn(&str) -> Option<Arc<Compiled>>) -> Result<()> {
         if !self.flags().write_json {
             return Ok(());
         }
-        let masked: HashMap<_, _> = compiled.iter().filter_map(|(id, node)| Some((*id, masked(node)?))).collect();
         let path = self.target_dir.join("manifest.json");
-        let compiled = |id: &str| masked.get(id).or_else(|| compiled.get(id).copied());
+        let compiled = |id: &str| compiled(id).map(|node| masked(&node).map_or(node, Arc::new));
         let vars = json!(self.flags().vars).to_string();
         let mut manifest = Cow::Borrowed(&*self.manifest);
         if let Some(inline) = &self.inline {

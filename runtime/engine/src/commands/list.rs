@@ -1,7 +1,5 @@
 //! `ls`: prints the selected resources.
 
-use std::collections::HashMap;
-
 use rabbet_jinja::{JsonStyle, json_dumps};
 use rabbet_manifest::ResourceType::{self, *};
 use rabbet_manifest::{Map, Resource, Value};
@@ -37,7 +35,7 @@ impl Task<'_> {
         };
         let mut nodes = workspace.select(&workspace.spec(criteria)?, &types, true)?;
         nodes.sort_unstable();
-        workspace.write_manifest(&HashMap::new())?;
+        workspace.write_manifest(|_| None)?;
         if nodes.is_empty() {
             warn_or_error("NoNodesSelected", "No nodes selected!")?;
         }

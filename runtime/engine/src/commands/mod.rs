@@ -12,8 +12,6 @@ mod retry;
 mod run;
 mod serve;
 
-use std::collections::HashMap;
-
 use rabbet_report::Result;
 
 use crate::run::Retry;
@@ -63,7 +61,7 @@ impl Task<'_> {
             }
         }
         match command {
-            Command::Parse => workspace.write_manifest(&HashMap::new()).map(|()| Outcome::Succeeded),
+            Command::Parse => workspace.write_manifest(|_| None).map(|()| Outcome::Succeeded),
             Command::Plan => self.plan(),
             Command::List { output, output_keys, models } => self.list(*output, output_keys, models),
             Command::Compile { output, .. } => self.compile(*output),

@@ -1,6 +1,5 @@
 //! `run-operation`: calls one macro.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use rabbet_context::yaml_value;
@@ -24,7 +23,7 @@ impl Task<'_> {
             Diagnostic::compilation(format!("could not find a macro with the name '{name}' in {place}"))
                 .suggest(name, workspace.manifest.macros.values().map(|it| it.name.as_str()).filter(|it| *it != name))
         })?;
-        workspace.write_manifest(&HashMap::new())?;
+        workspace.write_manifest(|_| None)?;
         if self.retry.is_some_and(|retry| retry.unique_ids.is_empty()) {
             log::say(Level::Info, "Note", "Nothing to do. The operation has already succeeded");
             return Ok(Outcome::Succeeded);

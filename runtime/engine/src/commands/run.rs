@@ -39,7 +39,7 @@ impl<'a> Task<'a> {
         let run = Run::new(self.workspace, job, nodes, self.retry, self.cancel);
         let mut finished = run.perform(order);
         // The caller still gets to write the results of what has been done.
-        let written = self.workspace.write_manifest(&run.compiled(&finished.results));
+        let written = self.workspace.write_manifest(run.compiled(&finished.results));
         finished.error = finished.error.or(written.err());
         Ok(finished)
     }

@@ -3,7 +3,7 @@
 mod ctes;
 mod output;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 pub use output::Folder;
@@ -12,15 +12,18 @@ use rabbet_manifest::{Compiled, InjectedCte, Language, Manifest, Node, NodeKind}
 use rabbet_report::{Diagnostic, Location, Result};
 
 use crate::Command;
-use crate::run::Worker;
+use crate::run::{Job, Worker};
 
 /// Each ephemeral model is compiled once, by whichever thread first needs it.
+///
+/// Only its own SQL is kept. With its ancestors' CTEs, a chain would take the square of its length.
 pub struct Ephemerals<'a>(HashMap<&'a str, OnceLock<Result<Ephemeral>>>);
 
 struct Ephemeral {
-    compiled: Arc<Compiled>,
-    /// Itself as a CTE, which has to follow its `extra_ctes`.
+    /// With no CTE injected.
+    own: Arc<Compiled>,
     cte: InjectedCte,
+    parents: Vec<String>,
 }
 
 impl<'a> Ephemerals<'a> {
@@ -29,9 +32,35 @@ impl<'a> Ephemerals<'a> {
         Self(nodes.map(|node| (node.unique_id.as_str(), OnceLock::new())).collect())
     }
 
-    pub fn compiled(&self) -> impl Iterator<Item = (&'a str, &Compiled)> {
-        self.0.iter().filter_map(|(id, cell)| Some((*id, &*cell.get()?.as_ref().ok()?.compiled)))
+    fn done(&self, id: &str) -> Option<&Ephemeral> {
+        self.0.get(id)?.get()?.as_ref().ok()
     }
+
+    /// With its ancestors' CTEs, if it has been compiled.
+    pub fn whole(&self, id: &str) -> Option<Compiled> {
+        self.done(id).map(|ephemeral| with_ctes(Compiled::clone(&ephemeral.own), self.ctes(&ephemeral.parents)))
+    }
+
+    /// The CTEs of these compiled models and of their ancestors, once each and parents first.
+    fn ctes(&self, ids: &[String]) -> Vec<InjectedCte> {
+        let (mut ctes, mut seen) = (Vec::new(), HashSet::new());
+        let mut path = vec![(None, ids.iter())];
+        while let Some((cte, parents)) = path.last_mut() {
+            match parents.find(|id| seen.insert(*id)) {
+                Some(id) => path.extend(self.done(id).map(|parent| (Some(&parent.cte), parent.parents.iter()))),
+                None => {
+                    ctes.extend(cte.cloned());
+                    path.pop();
+                }
+            }
+        }
+        ctes
+    }
+}
+
+fn with_ctes(own: Compiled, extra_ctes: Vec<InjectedCte>) -> Compiled {
+    let inject = |sql: String| ctes::inject(&sql, extra_ctes.iter().map(|cte| cte.sql.as_str()));
+    Compiled { compiled_code: own.compiled_code.map(inject), extra_ctes, ..own }
 }
 
 /// A node's SQL before any CTE is added.
@@ -57,8 +86,7 @@ impl Rendered {
     }
 
     pub fn with_ctes(self, extra_ctes: Vec<InjectedCte>) -> Compiled {
-        let compiled_code = Some(ctes::inject(&self.sql, extra_ctes.iter().map(|cte| cte.sql.as_str())));
-        Compiled { compiled_code, extra_ctes, macros: self.macros, ..Compiled::default() }
+        with_ctes(Compiled { compiled_code: Some(self.sql), macros: self.macros, ..Compiled::default() }, extra_ctes)
     }
 }
 
@@ -70,29 +98,34 @@ impl Worker<'_, '_> {
     /// Compiles a node, and writes it under `target/compiled`.
     pub fn compile(&self, node: &Arc<Node>) -> Result<Arc<Compiled>> {
         if node.is_ephemeral() {
-            return self.ephemeral(&node.unique_id).map(|ephemeral| ephemeral.compiled.clone());
+            let own = self.ephemeral(&node.unique_id)?.own.clone();
+            let whole = self.may_show(node).then(|| self.run.ephemerals.whole(&node.unique_id)).flatten();
+            return Ok(whole.map_or(own, Arc::new));
         }
         self.compile_in(node, &self.context(node.clone(), NodeOptions::default()), None)
     }
 
     /// As [`Self::compile`], in a context of the caller's. A batch's label sets its file apart.
     pub fn compile_in(&self, node: &Node, context: &Context, batch: Option<&str>) -> Result<Arc<Compiled>> {
-        self.complete(node, Rendered::of(node, context, &node.original_file_path)?, batch)
+        self.complete(node, Rendered::of(node, context, &node.original_file_path)?, batch).map(Arc::new)
     }
 
-    fn complete(&self, node: &Node, rendered: Rendered, batch: Option<&str>) -> Result<Arc<Compiled>> {
+    /// Whether the command may print or run an ephemeral model's SQL, which must then stand by itself.
+    fn may_show(&self, node: &Node) -> bool {
         let workspace = self.run.workspace;
-        let mut extra_ctes: Vec<InjectedCte> = Vec::new();
-        if !matches!(workspace.invocation.command, Command::Compile { inject_ephemeral_ctes: false, .. }) {
-            for id in &rendered.ctes {
-                let parent = self.ephemeral(id)?;
-                for cte in parent.compiled.extra_ctes.iter().chain([&parent.cte]) {
-                    if extra_ctes.iter().all(|known| known.id != cte.id) {
-                        extra_ctes.push(cte.clone());
-                    }
-                }
-            }
-        }
+        let is_named = workspace.flags().select.iter().any(|criteria| criteria.contains(&node.name));
+        is_named || workspace.inline.as_ref() == Some(&node.unique_id) || matches!(self.run.job, Job::Show { .. })
+    }
+
+    fn injects_ctes(&self) -> bool {
+        !matches!(self.run.workspace.invocation.command, Command::Compile { inject_ephemeral_ctes: false, .. })
+    }
+
+    fn complete(&self, node: &Node, rendered: Rendered, batch: Option<&str>) -> Result<Compiled> {
+        let workspace = self.run.workspace;
+        let parents = if self.injects_ctes() { &rendered.ctes[..] } else { &[] };
+        parents.iter().try_for_each(|id| self.ephemeral(id).map(drop))?;
+        let extra_ctes = self.run.ephemerals.ctes(parents);
         let mut compiled = rendered.with_ctes(extra_ctes);
         if node.relation_name.is_none() && workspace.has_relation(node) {
             compiled.relation_name = Some(workspace.globals.node_relation(node).render());
@@ -100,7 +133,7 @@ impl Worker<'_, '_> {
         if !matches!(node.kind, NodeKind::Snapshot) && workspace.invocation.command != Command::Plan {
             workspace.write_compiled(node, batch, &mut compiled)?;
         }
-        Ok(Arc::new(compiled))
+        Ok(compiled)
     }
 
     /// Waiting for another thread cannot deadlock: a node may only `ref` its parents, and the graph has no cycle.
@@ -111,7 +144,10 @@ impl Worker<'_, '_> {
             let context = self.context(node.clone(), NodeOptions::default());
             let rendered = Rendered::of(node, &context, &node.original_file_path)?;
             let cte = as_cte(id, &node.alias, &rendered.sql);
-            Ok(Ephemeral { compiled: self.complete(node, rendered, None)?, cte })
+            let parents = if self.injects_ctes() { rendered.ctes.clone() } else { Vec::new() };
+            let compiled_code = Some(rendered.sql.clone());
+            let own = Compiled { compiled_code, extra_ctes: Vec::new(), ..self.complete(node, rendered, None)? };
+            Ok(Ephemeral { own: Arc::new(own), cte, parents })
         };
         let outcome = cell.get_or_init(|| compile().map_err(|error: Diagnostic| error.about(node.subject())));
         outcome.as_ref().map_err(Diagnostic::clone)

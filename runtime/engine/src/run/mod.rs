@@ -139,9 +139,10 @@ impl<'a> Run<'a> {
     }
 
     /// What compiling added to each node, for the manifest.
-    pub fn compiled<'r>(&'r self, results: &'r [NodeResult]) -> HashMap<&'r str, &'r Compiled> {
-        let own = results.iter().filter_map(|it| Some((it.resource.unique_id(), it.trail.compiled.as_deref()?)));
-        self.ephemerals.compiled().chain(own).collect()
+    pub fn compiled(&self, results: &[NodeResult]) -> impl Fn(&str) -> Option<Arc<Compiled>> {
+        let own = results.iter().filter_map(|it| Some((it.resource.unique_id(), it.trail.compiled.as_ref()?)));
+        let own: HashMap<_, _> = own.collect();
+        move |id| self.ephemerals.whole(id).map(Arc::new).or_else(|| own.get(id).copied().cloned())
     }
 
     fn with_hooks(&self, order: Order) -> Result<()> {
