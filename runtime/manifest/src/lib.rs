@@ -29,8 +29,8 @@ pub use descriptive::{
 pub use extract::{EXTRACT_STATE_TABLE, Extract, OriginTable, Refresh};
 pub use manifest::{Disabled, Edges, Manifest};
 pub use node::{
-    CustomGranularity, Function, FunctionArgument, FunctionReturns, GenericTest, Model, Node, NodeKind, TestMetadata,
-    TimeSpine,
+    CustomGranularity, Function, FunctionArgument, FunctionReturns, GenericTest, HeaderDoubt, Model, Node, NodeKind,
+    TestMetadata, TimeSpine,
 };
 pub use node_write::{Compiled, CompiledNode, InjectedCte};
 pub use parts::{Access, Checksum, DependsOn, Docs, Language, Quoting, RefArgs, Version, or_default};

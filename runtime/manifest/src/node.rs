@@ -99,6 +99,18 @@ pub struct Model {
     pub header_config: Map,
     /// The columns that `@grain` declares. Not in the artifact.
     pub grain: Vec<String>,
+    /// Why it must not be built as it is configured. Not in the artifact.
+    pub header_doubt: Option<HeaderDoubt>,
+}
+
+/// A header comment that gives the model two readings, one of which could cost rows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HeaderDoubt {
+    pub line: usize,
+    pub cause: String,
+    pub fix: String,
+    /// The readings are a view and a table, which give the same rows. Only a table that stands is at stake.
+    pub only_over_a_table: bool,
 }
 
 impl Model {

@@ -5,6 +5,7 @@ mod data_test;
 mod extract;
 mod forecast;
 mod freshness;
+mod header;
 mod materialize;
 mod preview;
 mod row_diff;
@@ -71,6 +72,9 @@ impl Worker<'_, '_> {
         if node.language != Language::Sql && job != Job::Compile {
             let message = format!("{:?} {}s are not supported", node.language, node.resource_type());
             return Err(Diagnostic::runtime(message).hint("run this node with dbt-core, and `--exclude` it here"));
+        }
+        if job == Job::Build {
+            self.refuse_doubtful_header(node)?;
         }
         if job == Job::Build && self.runs_in_batches(node) {
             let (log, _writing) = (attempt.log, self.run.prover.as_ref().map(|prover| prover.writing_anything()));

@@ -7,6 +7,7 @@ use rabbet_manifest::{Access, Config, ConfigError, Docs, Language, Map, Node, No
 use rabbet_report::{Diagnostic, Location, Result};
 use serde::Deserialize;
 
+use super::header::Header;
 use crate::Project;
 use crate::config::{Configured, add_config_call};
 use crate::parser::{Parser, References, push_new};
@@ -26,6 +27,7 @@ pub struct Draft<'a> {
     pub package: &'a Project,
     /// Its `config()` calls, folded together.
     pub calls: Map,
+    pub(super) header: Header,
     /// What the naming macros are given for the database, the schema and the alias.
     custom_names: [Option<String>; 3],
 }
@@ -51,7 +53,13 @@ impl<'a> Draft<'a> {
             created_at: parser.now,
             ..Node::default()
         };
-        Self { node: Arc::new(node), package, calls: Map::new(), custom_names: Default::default() }
+        Self {
+            node: Arc::new(node),
+            package,
+            calls: Map::new(),
+            header: Header::default(),
+            custom_names: Default::default(),
+        }
     }
 
     pub fn node_mut(&mut self) -> &mut Node {
@@ -137,6 +145,11 @@ impl<'a> Draft<'a> {
         let subject = Configured { resource_type: node.resource_type(), package, fqn: &node.fqn };
         let mut merged = parser.merged_config(kind, subject, &[&implied, properties, header, &self.calls])?;
         let unrendered = parser.unrendered_config(subject, &[&implied, unrendered_properties, header, &self.calls]);
+        let mut doubt = None;
+        if !self.header.is_empty() {
+            let for_dbt = parser.merged_config(kind, subject, &[&implied, properties, &self.calls])?;
+            doubt = self.header.doubt(&merged, &for_dbt, &self.calls);
+        }
 
         let defaults = kind.defaults();
         self.custom_names = ["database", "schema", "alias"]
@@ -160,6 +173,7 @@ impl<'a> Draft<'a> {
         node.group = config.group.clone().or(node.group.take());
         (node.contract.enforced, node.contract.alias_types) = (config.contract.enforced, config.contract.alias_types);
         if let NodeKind::Model(model) = &mut node.kind {
+            model.header_doubt = doubt;
             model.access = set.get("access").and_then(|access| Access::deserialize(access).ok()).unwrap_or_default();
         }
         (node.config, node.unrendered_config) = (config, unrendered);

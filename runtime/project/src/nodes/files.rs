@@ -52,16 +52,18 @@ fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Re
         return if file.role == Role::Model { python::read_calls(parser, draft) } else { Ok(()) };
     }
     if let NodeKind::Model(model) = &mut node.kind {
-        header::read(code, &file.shown(), model, parser.problems);
+        draft.header = header::read(code, &file.shown(), model, parser.problems);
     }
     draft.render(parser)
 }
 
 /// A seed that cannot be read fails alone, when it is loaded.
 fn seed_checksum(file: &File) -> Checksum {
-    let size = std::fs::metadata(file.package.root.join(&file.original)).map(|metadata| metadata.len());
-    let text = size.is_ok_and(|size| size <= MAX_HASHED_SEED_BYTES).then(|| file.read().ok()).flatten();
-    text.map_or_else(|| Checksum::path(&file.original), |text| Checksum::sha256(text.checksum()))
+    let Ok(bytes) = rabbet_files::read_bytes(&file.package.root.join(&file.original), MAX_HASHED_SEED_BYTES) else {
+        return Checksum::path(&file.original);
+    };
+    // Its `encoding` is not known yet.
+    Checksum::sha256(Text::from_bytes(&bytes).map_or_else(|_| rabbet_files::sha256_hex(&bytes), |text| text.checksum()))
 }
 
 fn snapshots_in<'a>(parser: &Parser, file: &'a File) -> Result<Vec<Draft<'a>>> {

@@ -1,10 +1,12 @@
-//! Header comments, such as `-- @materialized: table`, in the comment block at the top of a model.
+//! Header comments, such as `-- @materialized: table`, above a model's SQL.
 //!
-//! dbt projects already use `@word:` in prose. What is not plainly a setting stays a comment.
+//! dbt projects already use `@word:` in prose. What is not plainly a setting stays a comment, and where that could
+//! cost rows, the model is not built.
 
-use rabbet_manifest::{Model, NodeKind, Value};
-use rabbet_report::nearest;
+use rabbet_manifest::{HeaderDoubt, Map, Model, NodeKind, Value};
+use rabbet_report::{Diagnostic, Location, nearest};
 
+use super::annotations::{Annotation, Place, annotations};
 use super::{Draft, Identity};
 use crate::discover::fqn;
 use crate::parser::Parser;
@@ -42,6 +44,20 @@ const SETTINGS: [(&str, Shape); 18] = [
     ("alias", Shape::Name),
     ("tags", Shape::Names),
 ];
+
+/// Those that decide which rows a model keeps.
+const ROW_SETTINGS: [&str; 7] = [
+    "materialized",
+    "incremental_strategy",
+    "unique_key",
+    "on_schema_change",
+    "merge_update_columns",
+    "merge_exclude_columns",
+    "full_refresh",
+];
+
+/// Those that a comment may set against the project's config, since the rows are the same either way.
+const FREE_SETTINGS: [&str; 3] = ["tags", "skip_merge_on_empty_source", "concurrent_batches"];
 
 const WARNING: &str = "HeaderCommentIgnored";
 
@@ -84,46 +100,133 @@ fn name(text: &str) -> Option<&str> {
     (!text.is_empty() && (is_word || inside('"').or(inside('`')).is_some())).then_some(text)
 }
 
-/// The line, word and value of each `-- @word: value` before the first thing that is not a comment.
-fn annotations(code: &str) -> Vec<(usize, &str, &str)> {
-    let (mut found, mut rest, mut line) = (Vec::new(), code, 1);
-    loop {
-        let text = rest.trim_start();
-        line += rest[..rest.len() - text.len()].matches('\n').count();
-        let comments = [("--", "\n"), ("/*", "*/"), ("{#", "#}")];
-        let Some((body, close)) = comments.iter().find_map(|(open, close)| Some((text.strip_prefix(open)?, *close)))
-        else {
-            return found;
+/// A model's header comments, as far as they must be held against the rest of its config.
+#[derive(Default)]
+pub struct Header {
+    /// Each setting that was read, and its line.
+    read: Vec<(&'static str, usize)>,
+    unread: Vec<Unread>,
+}
+
+/// A comment that may have been meant as a setting.
+struct Unread {
+    setting: &'static str,
+    line: usize,
+    first_word: String,
+    why: String,
+}
+
+pub fn read(code: &str, file: &str, model: &mut Model, problems: &Problems) -> Header {
+    let mut header = Header::default();
+    let found = if code.contains('@') { annotations(code) } else { Vec::new() };
+    let configures = found.iter().any(|it| it.place != Place::Elsewhere && ROW_SETTINGS.contains(&it.word));
+    for Annotation { line, word, value: text, place } in found {
+        let meant = nearest(word, SETTINGS.map(|(name, _)| name));
+        let Some((setting, shape)) = SETTINGS.into_iter().find(|(name, _)| Some(*name) == meant) else { continue };
+        let may_be_setting = match place {
+            Place::Header => true,
+            Place::Loose => configures || ROW_SETTINGS.contains(&setting),
+            Place::Elsewhere => ROW_SETTINGS.contains(&setting),
         };
-        let (comment, after) = body.split_once(close).unwrap_or((body, ""));
-        if close == "\n"
-            && let Some((word, value)) = comment.trim().strip_prefix('@').and_then(|rest| rest.split_once(':'))
-        {
-            found.push((line, word.trim(), value.split(" --").next().unwrap_or(value).trim()));
+        let why = match shape.read(text) {
+            _ if !may_be_setting => continue,
+            _ if place == Place::Elsewhere => "a header comment starts with `--`, and stands above the SQL".to_owned(),
+            _ if word != setting => format!("did you mean `@{setting}`?"),
+            None => format!("it takes {}, and nothing after", shape.example()),
+            Some(Value::Array(columns)) if word == "grain" => {
+                model.grain = columns.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+                continue;
+            }
+            Some(value) if model.header_config.get(word).is_some_and(|earlier| *earlier != value) => {
+                problems.error(
+                    Diagnostic::parsing(format!("`@{word}` is set twice, to different values"))
+                        .at(Location::line(file, line))
+                        .hint("remove one of the comments"),
+                );
+                continue;
+            }
+            Some(value) => {
+                model.header_config.insert(word.to_owned(), value);
+                header.read.push((setting, line));
+                continue;
+            }
+        };
+        problems.advise(WARNING, format!("`@{word}` ({file}:{line}) stays a comment: {why}"));
+        let first_word = text.split(|c: char| !c.is_alphanumeric() && c != '_').find(|it| !it.is_empty());
+        let first_word = first_word.unwrap_or_default().to_lowercase();
+        header.unread.push(Unread { setting, line, first_word, why: format!("`@{word}` is not read: {why}") });
+    }
+    header
+}
+
+/// How much of its rows a materialization keeps from one run to the next.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Keeps {
+    Nothing,
+    LastResult,
+    History,
+}
+
+impl Keeps {
+    fn by(materialization: &str) -> Self {
+        match materialization {
+            "view" | "ephemeral" => Self::Nothing,
+            "table" => Self::LastResult,
+            _ => Self::History,
         }
-        line += text[..text.len() - after.len()].matches('\n').count();
-        rest = after;
+    }
+
+    fn under(config: &Map) -> Self {
+        Self::by(config.get("materialized").and_then(Value::as_str).unwrap_or("view"))
     }
 }
 
-pub fn read(code: &str, file: &str, model: &mut Model, problems: &Problems) {
-    for (line, word, text) in annotations(code) {
-        let ignore =
-            |why: String| problems.advise(WARNING, format!("`@{word}` ({file}:{line}) stays a comment: {why}"));
-        let Some((_, shape)) = SETTINGS.iter().find(|(name, _)| *name == word) else {
-            if let Some(meant) = nearest(word, SETTINGS.map(|(name, _)| name)) {
-                ignore(format!("did you mean `@{meant}`?"));
-            }
-            continue;
-        };
-        match shape.read(text) {
-            Some(Value::Array(columns)) if word == "grain" => {
-                model.grain = columns.iter().filter_map(Value::as_str).map(str::to_owned).collect();
-            }
-            Some(value) => drop(model.header_config.insert(word.to_owned(), value)),
-            None => ignore(format!("it takes {}", shape.example())),
-        }
+impl Header {
+    pub fn is_empty(&self) -> bool {
+        self.read.is_empty() && self.unread.is_empty()
     }
+
+    /// `merged` is the model's config, and `for_dbt` the same without these comments. `config()` settles any doubt.
+    pub fn doubt(&self, merged: &Map, for_dbt: &Map, calls: &Map) -> Option<HeaderDoubt> {
+        let unread = self.unread.iter().filter(|it| !calls.contains_key(it.setting)).filter_map(|it| it.doubt(merged));
+        let disputed = self.read.iter().filter_map(|(setting, line)| dispute(setting, *line, merged, for_dbt));
+        unread.chain(disputed).min_by_key(|doubt| doubt.only_over_a_table)
+    }
+}
+
+impl Unread {
+    fn doubt(&self, merged: &Map) -> Option<HeaderDoubt> {
+        let meant = nearest(&self.first_word, ["table", "incremental"]).map(Keeps::by);
+        let matters = match self.setting {
+            "materialized" => meant > Some(Keeps::under(merged)),
+            "lookback" => merged.contains_key("batch_size") && !merged.contains_key("lookback"),
+            other => {
+                ROW_SETTINGS.contains(&other) && Keeps::under(merged) == Keeps::History && !merged.contains_key(other)
+            }
+        };
+        matters.then(|| HeaderDoubt {
+            line: self.line,
+            cause: self.why.clone(),
+            fix: format!("write `-- @{}: VALUE` above the SQL; or remove the `@`, if this is no setting", self.setting),
+            only_over_a_table: self.setting == "materialized" && meant == Some(Keeps::LastResult),
+        })
+    }
+}
+
+/// To dbt-core the line is a comment, so a project that came from there means what its config says.
+fn dispute(setting: &str, line: usize, merged: &Map, for_dbt: &Map) -> Option<HeaderDoubt> {
+    let (ours, theirs) = (merged.get(setting)?, for_dbt.get(setting)?);
+    let as_list = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
+    let (kept, kept_by_dbt) = (Keeps::under(merged), Keeps::under(for_dbt));
+    let is_kind = setting == "materialized";
+    let loses_nothing =
+        FREE_SETTINGS.contains(&setting) || (is_kind && kept >= kept_by_dbt && kept_by_dbt < Keeps::History);
+    (as_list(ours) != as_list(theirs) && !loses_nothing).then(|| HeaderDoubt {
+        line,
+        cause: format!("this comment sets `{setting}` to {ours}, but the project's config sets it to {theirs}"),
+        fix: "remove the comment, or put the value that you mean in the model's `config()`".to_owned(),
+        only_over_a_table: is_kind && kept_by_dbt == Keeps::LastResult,
+    })
 }
 
 /// The test that a model's `@grain` columns identify a row.
@@ -145,32 +248,4 @@ pub fn grain_test<'a>(parser: &Parser, model: &Draft<'a>) -> Option<Draft<'a>> {
     let mut test = test.rendered_and_configured(parser);
     test.finish(parser);
     Some(test)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_top_comment_block_counts() {
-        let code = "/* a\n-- @x: 0 */\n\n-- @a: 1 -- why\n{# b #}\n--@b : 2, 3\nselect 1\n-- @c: 4";
-        assert_eq!(annotations(code), [(4, "a", "1"), (6, "b", "2, 3")]);
-    }
-
-    #[test]
-    fn any_mix_of_comment_marks_can_be_read() {
-        let pieces = ["--", " @grain:", "@begin:", "/*", "*/", "{#", "#}", "\n", " ", "é", ",", "\"", "'", "[", "]"];
-        let mut state = 7_u64;
-        let mut draw = || {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            pieces[(state >> 33) as usize % pieces.len()]
-        };
-        for _ in 0..5000 {
-            let code: String = ["--"].into_iter().chain((0..12).map(|_| draw())).collect();
-            for (line, word, value) in annotations(&code) {
-                assert!(code.lines().nth(line - 1).is_some_and(|text| text.contains(word)), "{code:?}");
-                assert!(SETTINGS.iter().filter_map(|(_, shape)| shape.read(value)).all(|value| value != ""));
-            }
-        }
-    }
 }

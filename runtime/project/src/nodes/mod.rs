@@ -1,5 +1,6 @@
 //! Nodes that have a file of their own, and the steps that every node goes through.
 
+mod annotations;
 mod draft;
 mod files;
 mod header;
