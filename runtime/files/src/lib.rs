@@ -4,5 +4,6 @@ mod text;
 mod write;
 pub mod yaml;
 
-pub use text::{MAX_TEXT_BYTES, Text, decode, python_strip, read_bytes, read_text, sha256_hex};
+pub use encoding_rs::Encoding;
+pub use text::{MAX_TEXT_BYTES, Text, Undecodable, decode, python_strip, read_bytes, read_text, sha256_hex};
 pub use write::{write_atomically, write_text};

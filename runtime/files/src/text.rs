@@ -1,10 +1,11 @@
-//! Reads text in whatever form an editor or a spreadsheet saved it.
+//! Reads text as UTF-8, unless a byte order mark or the caller names another encoding. Nothing is guessed.
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
 use rabbet_report::{Diagnostic, Location, Result};
 use sha2::{Digest, Sha256};
 
@@ -12,6 +13,19 @@ use sha2::{Digest, Sha256};
 pub const MAX_TEXT_BYTES: u64 = 64 << 20;
 
 const BOM: char = '\u{feff}';
+
+/// Bytes that are not text in the encoding that they were read in.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Undecodable {
+    pub line: usize,
+    encoding: &'static Encoding,
+}
+
+impl fmt::Display for Undecodable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "this line is not valid {}, so the file has another encoding", self.encoding.name())
+    }
+}
 
 /// A decoded file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,12 +36,13 @@ pub struct Text {
 }
 
 impl Text {
-    pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        let saved = decode_keeping_mark(bytes);
-        if !saved.starts_with(BOM) && !saved.contains('\r') {
-            return Self { clean: saved, saved: None };
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Undecodable> {
+        let text = decode(bytes, UTF_8)?;
+        let mark = if Encoding::for_bom(bytes).is_some() { "\u{feff}" } else { "" };
+        if mark.is_empty() && !text.contains('\r') {
+            return Ok(Self { clean: text, saved: None });
         }
-        Self { clean: saved.trim_start_matches(BOM).replace("\r\n", "\n").replace('\r', "\n"), saved: Some(saved) }
+        Ok(Self { clean: text.replace("\r\n", "\n").replace('\r', "\n"), saved: Some(format!("{mark}{text}")) })
     }
 
     /// The text with no byte order mark, and `\n` at each line's end.
@@ -52,7 +67,11 @@ impl Text {
 
 /// Reads a file of at most [`MAX_TEXT_BYTES`].
 pub fn read_text(path: &Path) -> Result<Text> {
-    read_bytes(path, MAX_TEXT_BYTES).map(Text::from_bytes)
+    Text::from_bytes(&read_bytes(path, MAX_TEXT_BYTES)?).map_err(|bad| {
+        Diagnostic::parsing(bad.to_string())
+            .at(Location::line(path.display().to_string(), bad.line))
+            .hint("save it as UTF-8")
+    })
 }
 
 /// Reads a file, refusing one of more than `limit` bytes.
@@ -75,40 +94,15 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// Decodes UTF-8, UTF-16 or Windows-1252, and drops a byte order mark. Line ends stay as they are.
-pub fn decode(bytes: Vec<u8>) -> String {
-    let mut text = decode_keeping_mark(bytes);
-    text.drain(..text.len() - text.trim_start_matches(BOM).len());
-    text
-}
-
-fn decode_keeping_mark(bytes: Vec<u8>) -> String {
-    if let Some(encoding) = utf16_byte_order(&bytes) {
-        return encoding.decode_without_bom_handling(&bytes).0.into_owned();
-    }
-    String::from_utf8(bytes).unwrap_or_else(|error| mend_utf8(error.as_bytes()))
-}
-
-/// Without a mark, UTF-16 shows in the zero half of each Latin letter.
-fn utf16_byte_order(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(UTF_16LE),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(UTF_16BE),
-        _ => None,
-    }
-}
-
-/// Decides line by line, since files that were pasted together hold both encodings.
-fn mend_utf8(bytes: &[u8]) -> String {
-    let (mark, body) = bytes.strip_prefix(b"\xef\xbb\xbf").map_or(("", bytes), |body| ("\u{feff}", body));
-    let mut text = String::from(mark);
-    for line in body.split_inclusive(|byte| *byte == b'\n') {
-        match std::str::from_utf8(line) {
-            Ok(line) => text.push_str(line),
-            Err(_) => text.push_str(&WINDOWS_1252.decode_without_bom_handling(line).0),
+/// A byte order mark outranks `encoding`, and is dropped. Line ends stay as they are.
+pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Undecodable> {
+    match encoding.decode(bytes) {
+        (text, _, false) => Ok(text.trim_start_matches(BOM).to_owned()),
+        (text, encoding, true) => {
+            let sound = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+            Err(Undecodable { line: sound.replace("\r\n", "\n").split(['\n', '\r']).count(), encoding })
         }
     }
-    text
 }
 
 /// Trims what Python's `str.strip` trims.

@@ -96,7 +96,8 @@ impl Prover {
         if !self.descriptor().proof.clock_words.is_empty() {
             // Without the zeros, UTF-16 reads as ASCII.
             let text = String::from_utf8_lossy(&bytes).replace('\0', "");
-            let mut cells = text.split(|c| matches!(c, '\n' | '\r') || node.config.delimiter.contains(c));
+            let mut cells =
+                text.split(|c| matches!(c, '\n' | '\r' | ';' | '\t' | '|') || node.config.delimiter.contains(c));
             cells
                 .try_for_each(|cell| self.reader.check_string(cell))
                 .or_else(|it| doubt(format!("its file {}", it.0)))?;

@@ -13,8 +13,14 @@ pub struct Cells {
     pub text: String,
     /// Row after row.
     pub spans: Vec<Span>,
+    /// The line that each row starts on.
+    pub lines: Vec<usize>,
     /// At least 1.
     pub width: usize,
+}
+
+pub fn is_null(text: &str) -> bool {
+    matches!(text, "" | "null" | "NULL")
 }
 
 impl Cells {
@@ -26,9 +32,20 @@ impl Cells {
         self.spans.chunks(self.width).map(|row| row.iter().map(|span| self.get(*span)))
     }
 
-    /// A column's cells, without the empty ones.
-    pub fn column(&self, index: usize) -> impl Iterator<Item = &str> + Clone {
-        self.spans.iter().skip(index).step_by(self.width).filter_map(|span| self.get(*span))
+    /// A cell without the spaces around it, unless it is null.
+    pub fn value(&self, row: usize, column: usize) -> Option<&str> {
+        self.get(*self.spans.get(row * self.width + column)?).map(str::trim).filter(|value| !is_null(value))
+    }
+
+    /// Each [`Self::value`] of a column, after its row's index.
+    pub fn values(&self, column: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
+        (0..self.lines.len()).filter_map(move |row| Some((row, self.value(row, column)?)))
+    }
+
+    pub fn retain_columns(&mut self, kept: &[bool]) {
+        let mut is_kept = kept.iter().cycle();
+        self.spans.retain(|_| is_kept.next() == Some(&true));
+        self.width = kept.iter().filter(|is_kept| **is_kept).count();
     }
 
     /// Where `change` returns true, a cell becomes what it wrote: null, if that is nothing.

@@ -106,12 +106,12 @@ impl Cursor<'_> {
         Date::new(year as i16, month as i8, day as i8).ok()
     }
 
-    /// Finer digits are dropped.
+    /// None if finer digits would be lost.
     fn microseconds(&mut self) -> Option<i32> {
         let before = self.0.len();
         let microseconds = self.digits(1..=6)? * 10_i32.pow(6 - (before - self.0.len()) as u32);
-        while self.digits(1..=6).is_some() {}
-        Some(microseconds)
+        while self.skip(b"0").is_some() {}
+        self.digits(1..=1).is_none().then_some(microseconds)
     }
 
     fn offset(&mut self) -> Option<Offset> {

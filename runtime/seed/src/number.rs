@@ -11,13 +11,18 @@ const MAX_EXPANDED_DIGITS: usize = 38;
 
 #[derive(Clone, Copy)]
 pub struct Number<'a> {
-    negative: bool,
+    pub negative: bool,
     /// May hold thousands separators.
     whole: &'a str,
     fraction: &'a str,
     exponent: i32,
     /// Whether the cell holds nothing that a warehouse would refuse in a double.
     pub is_plain: bool,
+    /// The currency or percent sign beside it.
+    pub unit: Option<char>,
+    pub has_plus: bool,
+    /// Whether it is written as codes are, such as `02134` or `12E3`, so that a number would not say the same.
+    pub is_code: bool,
 }
 
 impl<'a> Number<'a> {
@@ -29,11 +34,13 @@ impl<'a> Number<'a> {
 
     /// `$5`, `-€5`, `5 €`, `10%`. A percentage keeps its figure, as in dbt.
     fn decorated(cell: &'a str) -> Option<Self> {
+        let mut units = cell.chars().filter(|sign| *sign == '%' || CURRENCY_SIGNS.contains(sign));
+        let (unit, None) = (units.next(), units.next()) else { return None };
         let cell = cell.trim().trim_matches('%');
         let unsigned = cell.strip_prefix('-');
         let figure = unsigned.unwrap_or(cell).trim_matches(CURRENCY_SIGNS).trim();
         let number = Self::bare(figure).filter(|number| !(number.negative && unsigned.is_some()))?;
-        Some(Self { negative: number.negative || unsigned.is_some(), is_plain: false, ..number })
+        Some(Self { negative: number.negative || unsigned.is_some(), is_plain: false, unit, ..number })
     }
 
     fn bare(cell: &'a str) -> Option<Self> {
@@ -44,20 +51,41 @@ impl<'a> Number<'a> {
         let exponent = if rest.is_empty() { 0 } else { rest.strip_prefix(['e', 'E'])?.parse::<i16>().ok()?.into() };
         let is_plain = !whole.bytes().any(|byte| byte == b',');
         let is_number = whole.len() + fraction.len() > 0 && (is_plain || is_grouped_by_thousands(whole));
-        is_number.then_some(Self { negative: cell.starts_with('-'), whole, fraction, exponent, is_plain })
+        let has_bare_exponent =
+            !unsigned.contains(['.', '+', '-']) && (rest.starts_with('E') || (!rest.is_empty() && whole == "0"));
+        let is_code = has_bare_exponent || (whole.len() > 1 && whole.starts_with('0'));
+        let (negative, has_plus) = (cell.starts_with('-'), cell.starts_with('+'));
+        is_number.then_some(Self { negative, whole, fraction, exponent, is_plain, unit: None, has_plus, is_code })
     }
 
     fn digits(self) -> impl DoubleEndedIterator<Item = char> + Clone {
         self.whole.bytes().filter(u8::is_ascii_digit).chain(self.fraction.bytes()).map(char::from)
     }
 
-    pub fn fits_double(self) -> bool {
+    /// Whether the nearest double gives these digits back.
+    pub fn survives_as_double(self) -> bool {
+        if self.whole.len() + self.fraction.len() <= f64::DIGITS as usize {
+            return true;
+        }
+        let digits: String = self.digits().collect();
+        let digits = digits.trim_matches('0');
+        let Some(double) = self.to_double().filter(|_| self.fits_double()) else { return false };
+        let gives_back =
+            |printed: String| printed.chars().take_while(|c| *c != 'e').filter(char::is_ascii_digit).eq(digits.chars());
+        digits.is_empty() || gives_back(format!("{double:e}")) || gives_back(format!("{double:.*e}", digits.len() - 1))
+    }
+
+    pub fn to_double(self) -> Option<f64> {
+        let mut text = String::new();
+        self.write_double(&mut text);
+        text.parse().ok()
+    }
+
+    fn fits_double(self) -> bool {
         if self.exponent == 0 && self.whole.len() + self.fraction.len() < 300 {
             return true;
         }
-        let mut text = String::new();
-        self.write_double(&mut text);
-        text.parse::<f64>().is_ok_and(f64::is_normal) || self.digits().all(|digit| digit == '0')
+        self.to_double().is_some_and(f64::is_normal) || self.digits().all(|digit| digit == '0')
     }
 
     pub fn write_double(self, out: &mut String) {

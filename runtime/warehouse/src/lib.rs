@@ -22,6 +22,7 @@ mod proof;
 mod relations;
 mod scratch;
 mod script;
+mod seed_fit;
 mod seeds;
 mod session;
 mod session_state;

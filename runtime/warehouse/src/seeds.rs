@@ -1,6 +1,6 @@
 //! Gives a seed file to Jinja as a table, and streams that table into the warehouse.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -16,17 +16,29 @@ use crate::{Session, names};
 /// The most digits that the warehouses' sized decimals hold.
 const WIDE_DIGITS: usize = 38;
 
-/// Jinja's values are made only if a macro reads the rows.
 pub(crate) fn read(descriptor: &Descriptor, node: &Node) -> Result<Table> {
+    let (seed, path) = read_file(node, &Options::of(&node.config, &descriptor.seeds))?;
+    seed.warnings.iter().for_each(|warning| Event::new(Level::Warn, "Note", warning).emit());
+    Ok(as_table(seed, &path))
+}
+
+/// As [`read`], with these columns left as they are written.
+pub(crate) fn read_with_text(descriptor: &Descriptor, node: &Node, columns: Vec<String>) -> Result<Table> {
+    let mut options = Options::of(&node.config, &descriptor.seeds);
+    options.declared.extend(columns);
+    read_file(node, &options).map(|(seed, path)| as_table(seed, &path))
+}
+
+fn read_file(node: &Node, options: &Options<'_>) -> Result<(Seed, PathBuf)> {
     let NodeKind::Seed { root_path } = &node.kind else {
         return Err(Diagnostic::compilation("only a seed can call `load_agate_table`"));
     };
     let path = Path::new(root_path).join(&node.original_file_path);
-    let declared: Vec<_> = node.config.mapping("column_types").keys().cloned().collect();
-    let options = Options { delimiter: &node.config.delimiter, declared: &declared, rules: &descriptor.seeds };
-    let seed = Seed::read(&path, &node.original_file_path, &options)?;
-    seed.warnings.iter().for_each(|warning| Event::new(Level::Warn, "Note", warning).emit());
+    Ok((Seed::read(&path, &node.original_file_path, options)?, path))
+}
 
+/// Jinja's values are made only if a macro reads the rows.
+fn as_table(seed: Seed, path: &Path) -> Table {
     let names = seed.columns.iter().map(|column| column.name.clone()).collect();
     let kinds: Vec<_> = seed.columns.iter().map(|column| column.kind).collect();
     let (types, length) = (kinds.iter().map(|kind| cell_type(*kind)).collect(), seed.len());
@@ -35,7 +47,7 @@ pub(crate) fn read(descriptor: &Descriptor, node: &Node) -> Result<Table> {
         let seed = seed.clone();
         move || seed.lock().rows().map(|row| row.zip(&kinds).map(|(cell, kind)| value(cell, *kind)).collect()).collect()
     };
-    Ok(Table::lazy(names, types, length, seed, rows).with_source_path(path.display().to_string()))
+    Table::lazy(names, types, length, seed, rows).with_source_path(path.display().to_string())
 }
 
 fn cell_type(kind: Kind) -> CellType {
@@ -82,9 +94,30 @@ pub(crate) fn column_type<'a>(descriptor: &'a Descriptor, table: &Table, index: 
     })
 }
 
+/// The type that `column_types` gives a seed's column, or else [`column_type`].
+pub(crate) fn wanted_type<'a>(
+    descriptor: &'a Descriptor,
+    node: &'a Node,
+    table: &Table,
+    index: usize,
+) -> Option<&'a str> {
+    match node.config.mapping("column_types").get(table.names().get(index)?) {
+        Some(declared) => declared.as_str(),
+        None => column_type(descriptor, table, index),
+    }
+}
+
 impl Session {
     /// Loads the rows by column name, inside the node's transaction. Returns a line of SQL that says so.
-    pub(crate) fn load_table(&self, relation: &Relation, table: &Table, quotes_columns: bool) -> Result<String> {
+    ///
+    /// `is_new` promises that the same transaction has made or truncated the table.
+    pub(crate) fn load_table(
+        &self,
+        relation: &Relation,
+        table: &Table,
+        quotes_columns: bool,
+        is_new: bool,
+    ) -> Result<String> {
         let rules = &self.descriptor().relations;
         let held = if self.descriptor().seeds.loads_by_type { self.exact_columns(relation)? } else { Vec::new() };
         let column = |name: &String| {
@@ -95,7 +128,8 @@ impl Session {
             contract::Column { name: name.clone(), sql, data_type: found.map(Column::data_type).unwrap_or_default() }
         };
         let columns = table.names().iter().map(column).collect();
-        let load = Load { target: names::for_adapter(relation), columns, is_new: false, id: names::unique() };
+        let is_new = is_new && self.warehouse.target.uses_transactions;
+        let load = Load { target: names::for_adapter(relation), columns, is_new, id: names::unique() };
         let method = self.adapter().bulk_load(&load)?;
         rabbet_report::debug("Note", &format!("Loading {} rows into {}", table.len(), load.target));
 

@@ -1,4 +1,4 @@
-use rabbet_files::{Text, decode, read_bytes};
+use rabbet_files::{Text, read_bytes, read_text};
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
     text.encode_utf16().flat_map(to_bytes).collect()
@@ -9,24 +9,26 @@ fn every_way_of_saving_reads_as_the_same_text() {
     let saved = [
         b"select '\xc3\xa9\xe2\x82\xac'\n1\n".to_vec(),
         b"\xef\xbb\xbfselect '\xc3\xa9\xe2\x82\xac'\r\n1\r\n".to_vec(),
-        b"select '\xe9\x80'\r1\r".to_vec(),
+        "select 'é€'\r1\r".into(),
         utf16("\u{feff}select 'é€'\r\n1\r\n", u16::to_le_bytes),
         utf16("\u{feff}select 'é€'\n1\n", u16::to_be_bytes),
-        utf16("select 'é€'\n1\n", u16::to_le_bytes),
     ];
     for bytes in saved {
-        assert_eq!(Text::from_bytes(bytes).as_str(), "select 'é€'\n1\n");
+        assert_eq!(Text::from_bytes(&bytes).unwrap().as_str(), "select 'é€'\n1\n");
     }
 }
 
 #[test]
-fn lines_pasted_from_two_encodings_both_keep_their_letters() {
-    assert_eq!(decode(b"\xef\xbb\xbfcaf\xc3\xa9\r\ncaf\xe9".to_vec()), "café\r\ncafé");
+fn another_encoding_is_refused_with_its_line() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, b"-- caf\xc3\xa9\r\n\rselect 'caf\xe9'").unwrap();
+    let error = read_text(file.path()).unwrap_err().to_string();
+    assert!(error.contains(&format!("{}:3", file.path().display())) && error.contains("save it as UTF-8"), "{error}");
 }
 
 #[test]
 fn the_checksum_is_of_the_stripped_text_with_its_own_line_ends() {
-    let checksum = |bytes: &[u8]| Text::from_bytes(bytes.to_vec()).checksum();
+    let checksum = |bytes: &[u8]| Text::from_bytes(bytes).unwrap().checksum();
     assert_eq!(checksum(b"\n abc\r\n"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     assert_ne!(checksum(b"a\r\nb"), checksum(b"a\nb"));
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use rabbet_files::{python_strip, read_text};
+use rabbet_files::python_strip;
 use rabbet_manifest::{Fixture, FixtureFormat, FixtureRows, Manifest, Map, NodeKind, Value};
 use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_seed::{Options, Seed};
 
 use crate::Project;
 use crate::discover::{File, Role};
@@ -45,7 +46,7 @@ impl<'f> Fixtures<'f> {
                 fixture.rows = Some(FixtureRows::Text(sql));
                 return Ok(());
             }
-            (FixtureFormat::Csv, Some(FixtureRows::Text(csv)), _) => records(&csv, b',')?,
+            (FixtureFormat::Csv, Some(FixtureRows::Text(csv)), _) => records(&csv)?,
             (FixtureFormat::Dict, Some(FixtureRows::Records(records)), _) => records,
             (FixtureFormat::Dict, None, Some(input)) if fixture.fixture.is_none() => {
                 self.seed_rows(manifest, package, input)?
@@ -79,15 +80,18 @@ impl<'f> Fixtures<'f> {
         let seed = node.filter(|node| matches!(node.kind, NodeKind::Seed { .. })).ok_or_else(|| {
             Diagnostic::parsing(format!("the input `{input}` has no `rows`, and only a seed can do without"))
         })?;
-        let text = read_text(&self.parser.package(&seed.package_name).root.join(&seed.original_file_path))?;
-        records(text.as_str(), seed.config.delimiter.bytes().next().unwrap_or(b','))
+        let (home, file) = (self.parser.package(&seed.package_name), &seed.original_file_path);
+        let options = Options::of(&seed.config, &self.parser.globals.target().descriptor.seeds);
+        let table = Seed::read(&home.root.join(file), &home.shown(file), &options)?;
+        let names = || table.columns.iter().map(|column| column.name.clone());
+        Ok(table.rows().map(|row| names().zip(row.map(Value::from)).collect()).collect())
     }
 }
 
 /// An empty or missing cell is null.
-fn records(text: &str, delimiter: u8) -> Result<Vec<Map>> {
+fn records(text: &str) -> Result<Vec<Map>> {
     let invalid = |problem: String| Diagnostic::parsing(format!("its CSV rows cannot be read: {problem}"));
-    let mut reader = csv::ReaderBuilder::new().delimiter(delimiter).flexible(true).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(text.as_bytes());
     let header = reader.headers().map_err(|error| invalid(error.to_string()))?.clone();
     let to_record = |(index, row): (usize, csv::Result<csv::StringRecord>)| {
         let row = row.map_err(|error| invalid(error.to_string()))?;

@@ -4,6 +4,7 @@ mod columns;
 mod incremental;
 mod pure;
 mod relations;
+mod seeding;
 mod statements;
 
 use std::sync::Arc;
@@ -20,7 +21,8 @@ use crate::{Session, seeds};
 type Method = fn(&Session, &Context, Args) -> Result<Value>;
 
 fn method(name: &str) -> Option<Method> {
-    let groups = [statements::method, relations::method, columns::method, incremental::method, pure::method];
+    let groups =
+        [statements::method, relations::method, columns::method, incremental::method, pure::method, seeding::method];
     groups.into_iter().find_map(|group| group(name))
 }
 

@@ -1,6 +1,6 @@
 //! Statements and transactions.
 
-use rabbet_context::{Context, Relation, Table};
+use rabbet_context::Context;
 use rabbet_jinja::{Args, Value};
 use rabbet_report::Result;
 
@@ -40,7 +40,6 @@ pub(super) fn method(name: &str) -> Option<Method> {
             session.keep_after_node(&relation_argument(args, "keep_after_node")?);
             Ok(Value::none())
         },
-        "load_seed" => load_seed,
         _ => return None,
     })
 }
@@ -63,10 +62,4 @@ fn add_query(session: &Session, _: &Context, args: Args) -> Result<Value> {
     };
     session.execute(&sql, Execute { auto_begin: is_set(auto_begin, true), ..Execute::default() })?;
     Ok(Value::tuple([Value::none(), Value::none()]))
-}
-
-fn load_seed(session: &Session, _: &Context, args: Args) -> Result<Value> {
-    let ([relation, table], [quote]) = args.bind("load_seed", ["relation", "table"], ["quote_columns"])?;
-    let quotes_columns = is_set(quote.and_then(Value::given), !session.descriptor().seeds.unquoted_columns);
-    Ok(session.load_table(&Relation::of(&relation)?, &Table::of(&table)?, quotes_columns)?.into())
 }
