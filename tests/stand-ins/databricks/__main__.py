@@ -13,6 +13,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+import pyarrow  # type: ignore[import-untyped,import-not-found,unused-ignore]
+from catalog import Name
+from definitions import need
+from storage import Result
 from warehouse import Views, Warehouse
 
 TOKEN = "stand-in-token"
@@ -36,23 +40,38 @@ def cell(value: object) -> str | None:
     return str(value)
 
 
+def as_arrow(result: Result, rows: int) -> bytes:
+    """The result's first rows as an Arrow stream, which keeps microseconds."""
+    table = result.arrow
+    if table is None:
+        columns = [[row[place] for row in result.rows] for place in range(len(result.columns))]
+        table = pyarrow.table(columns, names=[column.name for column in result.columns])
+    stream = pyarrow.BufferOutputStream()
+    with pyarrow.ipc.new_stream(stream, table.schema) as writer:
+        writer.write_table(table.slice(0, rows), max_chunksize=CHUNK_ROWS)
+    return bytes(stream.getvalue())
+
+
 class Service(ThreadingHTTPServer):
     def __init__(self, port: int, warehouse: Warehouse) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.warehouse, self.turn = warehouse, threading.Lock()
-        self.sessions: dict[str, Views] = {}
+        self.sessions: dict[str, tuple[Name, Views]] = {}
         self.results: dict[str, tuple[str, list[list[str | None]]]] = {}
 
-    def open_session(self) -> Json:
+    def open_session(self, request: Json) -> Json:
         session = str(uuid.uuid4())
-        self.sessions[session] = {}
+        self.sessions[session] = (request["catalog"].lower(), request.get("schema", "default").lower()), {}
         return {"session_id": session}
 
     def execute(self, request: Json) -> Json:
         statement = str(uuid.uuid4())
         try:
+            is_arrow, (schema, views) = request["format"] == "ARROW_STREAM", self.sessions[request["session_id"]]
+            need(not is_arrow or request["disposition"] != "INLINE", "ARROW_STREAM cannot be INLINE")
             with self.turn:
-                result = self.warehouse.run(request["statement"], self.sessions[request["session_id"]])
+                self.warehouse.storage.use(schema)
+                result = self.warehouse.run(request["statement"], views)
         except Exception as error:  # noqa: BLE001 - each failure is the answer to its statement
             return {"statement_id": statement, "status": {"state": "FAILED", "error": {"message": str(error)}}}
         rows = [list(map(cell, row)) for row in result.rows[: request.get("row_limit")]]
@@ -60,11 +79,12 @@ class Service(ThreadingHTTPServer):
         columns = [{"name": column.name, "type_text": column.type.upper()} for column in result.columns]
         manifest = {
             "schema": {"columns": columns},
+            "format": request["format"],
             "total_row_count": len(rows),
             "truncated": len(rows) < len(result.rows),
         }
-        status = {"state": "SUCCEEDED"}
-        return {"statement_id": statement, "status": status, "manifest": manifest, "result": self.chunk(statement, 0)}
+        first = {"attachment": cell(as_arrow(result, len(rows)))} if is_arrow and rows else self.chunk(statement, 0)
+        return {"statement_id": statement, "status": {"state": "SUCCEEDED"}, "manifest": manifest, "result": first}
 
     def rows(self, statement: str, index: int) -> list[list[str | None]]:
         return self.results[statement][1][index * CHUNK_ROWS : (index + 1) * CHUNK_ROWS]
@@ -93,7 +113,7 @@ class Handler(BaseHTTPRequestHandler):
             return None
         match self.command, path[2:]:
             case "POST", ["sql", "sessions"]:
-                return service.open_session()
+                return service.open_session(json.loads(body))
             case "DELETE", ["sql", "sessions", session]:
                 del service.sessions[session]
             case "POST", ["sql", "statements"]:

@@ -121,6 +121,8 @@ def alter(storage: Storage, target: str, change: str) -> None:
         relation.properties.pop(CHECK + name_of(parts[0])[0], None)
     elif parts := match(f"set tags ({PAIRS})", change):
         relation.tags |= pairs(parts[0])
+    elif parts := match(rf"unset tblproperties \(({TEXT})\)", change):
+        del relation.properties[text_of(parts[0])]
     elif parts := match(r"as (.*)", change):
         relation.definition, relation.columns = parts[0], storage.columns(parts[0])
     elif change == "drop row filter":

@@ -25,6 +25,7 @@ CHECK = "delta.constraints."
 class Result:
     columns: list[Column]
     rows: list[Any]
+    arrow: Any = None
 
 
 def printed(name: Name) -> str:
@@ -47,6 +48,7 @@ class Storage:
         self.spark.client.disable_reattachable_execute()  # It costs threads and a call for each statement.
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")
         self.relations: dict[Name, Relation] = {}
+        self.schema: Name = ()
 
     def run(self, sql: str) -> Any:
         """Any statement but a query runs at once. Gives a `DataFrame`."""
@@ -57,8 +59,16 @@ class Storage:
 
     def query(self, select: str) -> Result:
         frame = self.run(select)
-        columns = [Column(field.name, field.dataType.simpleString()) for field in frame.schema]
-        return Result(columns, list(zip(*(column.to_pylist() for column in frame.toArrow().columns), strict=True)))
+        columns, table = [Column(it.name, it.dataType.simpleString()) for it in frame.schema], frame.toArrow()
+        return Result(columns, list(zip(*(column.to_pylist() for column in table.columns), strict=True)), table)
+
+    def use(self, schema: Name) -> None:
+        """A session may name a schema that is not there yet."""
+        schema = schema if any(name[:2] == schema for name in self.relations) else (CATALOGS[0], "default")
+        if schema != self.schema:
+            self.spark.catalog.setCurrentCatalog(schema[0])
+            self.spark.catalog.setCurrentDatabase(schema[1])
+            self.schema = schema
 
     def held(self, name: Name) -> Relation:
         if name not in self.relations:
@@ -70,8 +80,8 @@ class Storage:
         if table.properties.get("delta.columnMapping.mode") != "name":
             for column in (it for it in table.columns if set(it.name) & set(" ,;{}()\n\t=")):
                 raise RefusedError(f"[DELTA_INVALID_CHARACTERS_IN_COLUMN_NAMES] {column.name}")
-        scratch = "t" + uuid.uuid4().hex
-        table.location = str(self.folder / scratch)
+        folder = "t" + uuid.uuid4().hex
+        table.location, scratch = str(self.folder / folder), printed((CATALOGS[0], "default", folder))
         columns = ", ".join(f"{quoted(it.name)} {it.type}" for it in table.columns)
         partitions = f"partitioned by ({', '.join(map(quoted, table.partitions))})" if table.partitions else ""
         self.run(f"create table {scratch} ({columns}) using delta {partitions} location {literal(table.location)}")

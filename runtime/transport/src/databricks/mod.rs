@@ -2,6 +2,7 @@
 //!
 //! A connection is one of the API's sessions, opened as the vendor's own driver opens them.
 
+mod arrow;
 mod profile;
 mod results;
 mod service;
@@ -19,6 +20,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("host").endpoint(),
         Slot::public("http_path").endpoint(),
         Slot::public("database"),
+        Slot::public("schema"),
         Slot::secret("token"),
         Slot::public("auth_type"),
         Slot::public("client_id"),

@@ -14,6 +14,8 @@ pub struct Profile {
     pub origin: String,
     pub warehouse: String,
     pub catalog: Option<String>,
+    /// Where a bare name is looked up.
+    pub schema: Option<String>,
     pub sign_in: SignIn,
     /// For each request to the workspace.
     pub headers: Vec<(String, String)>,
@@ -41,6 +43,7 @@ impl Profile {
             origin: origin(&fields.text("host")?.unwrap_or_default())?,
             warehouse: warehouse(path)?,
             catalog: fields.text("database")?,
+            schema: fields.text("schema")?,
             sign_in: sign_in(fields)?,
             headers: workspace.map(|id| ("X-Databricks-Org-Id".to_owned(), id.to_owned())).into_iter().collect(),
             session_properties: texts(fields.mapping("session_properties")?),

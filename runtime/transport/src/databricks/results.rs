@@ -4,14 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use base64::Engine;
+use serde::{Deserialize, Serialize};
 
+use super::arrow;
 use super::service::{Complaint, Service};
-use crate::http::{Interrupt, Request, encode};
+use crate::http::{Interrupt, Request, Response, encode};
 use crate::slots::scalar_text;
 use crate::{Column, Error, ErrorKind, Result};
 
-type Row = Vec<Option<String>>;
+pub type Row = Vec<Option<String>>;
 
 #[derive(Deserialize)]
 pub struct Statement {
@@ -46,9 +48,19 @@ pub enum State {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Manifest {
+    format: Format,
     schema: Schema,
     total_row_count: Option<u64>,
     truncated: bool,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Format {
+    /// It cuts times to milliseconds.
+    #[default]
+    JsonArray,
+    ArrowStream,
 }
 
 #[derive(Default, Deserialize)]
@@ -68,6 +80,8 @@ struct ColumnInfo {
 #[serde(default)]
 struct Chunk {
     data_array: Vec<Row>,
+    /// A small Arrow result, in Base64.
+    attachment: Option<String>,
     external_links: Vec<Link>,
     next_chunk_internal_link: Option<String>,
 }
@@ -115,7 +129,7 @@ impl Statement {
     /// A write answers with a row of counts.
     pub fn rows_affected(&self) -> Option<u64> {
         self.manifest.schema.columns.first().filter(|column| column.name == "num_affected_rows")?;
-        self.result.data_array.first()?.first()?.as_ref()?.parse().ok()
+        self.result.inline_rows().ok()?.first()?.first()?.as_ref()?.parse().ok()
     }
 
     pub fn expect_whole(&self) -> Result<()> {
@@ -135,8 +149,14 @@ impl Statement {
         let (mut chunk, mut count) = (self.result, 0);
         loop {
             let last_link = chunk.external_links.last().and_then(|link| link.next_chunk_internal_link.clone());
-            let linked = chunk.external_links.iter().map(|link| download(service, &self.statement_id, link, interrupt));
-            for rows in [Ok(chunk.data_array)].into_iter().chain(linked) {
+            let linked = chunk.external_links.iter().map(|link| {
+                let response = download(service, &self.statement_id, link, interrupt)?;
+                match self.manifest.format {
+                    Format::JsonArray => response.json(),
+                    Format::ArrowStream => arrow::rows(&response.body),
+                }
+            });
+            for rows in [chunk.inline_rows()].into_iter().chain(linked) {
                 for row in rows? {
                     count += 1;
                     if !take(row)? {
@@ -159,8 +179,16 @@ impl Statement {
     }
 }
 
+impl Chunk {
+    fn inline_rows(&self) -> Result<Vec<Row>> {
+        let Some(attachment) = &self.attachment else { return Ok(self.data_array.clone()) };
+        let stream = base64::prelude::BASE64_STANDARD.decode(attachment);
+        arrow::rows(&stream.map_err(|_| Error::statement("the result's attachment is not Base64"))?)
+    }
+}
+
 /// A link leads to cloud storage, which must not see the token. It lasts minutes, so one that is refused is renewed.
-fn download(service: &Service, statement: &str, link: &Link, interrupt: &Interrupt) -> Result<Vec<Row>> {
+fn download(service: &Service, statement: &str, link: &Link, interrupt: &Interrupt) -> Result<Response> {
     let follow = |link: &Link| {
         let headers = link.http_headers.iter();
         let request = headers.fold(Request::get(&link.external_link), |it, (name, value)| it.header(name, value));
@@ -179,5 +207,5 @@ fn download(service: &Service, statement: &str, link: &Link, interrupt: &Interru
         return Err(Error::statement(format!("the result's storage answered HTTP {}", response.status))
             .hint("check that this machine may reach the workspace's cloud storage"));
     }
-    response.json()
+    Ok(response)
 }

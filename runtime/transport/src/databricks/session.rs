@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::results::{State, Statement};
+use super::results::{Format, State, Statement};
 use super::service::Service;
 use super::values;
 use crate::http::{Backoff, Interrupt, Request, Resend, encode, unique_id};
@@ -45,8 +45,10 @@ impl Session {
         }
         let profile = &self.service.profile;
         let mut body = json!({"warehouse_id": profile.warehouse, "session_confs": profile.session_properties});
-        if let Some(catalog) = &profile.catalog {
-            body["catalog"] = catalog.as_str().into();
+        for (name, value) in [("catalog", &profile.catalog), ("schema", &profile.schema)] {
+            if let Some(value) = value {
+                body[name] = value.as_str().into();
+            }
         }
         let request = Request::post(self.service.url("sql/sessions"), Resend::Freely).json(&body);
         let opened: Opened = self.service.ask(request, &self.interrupt).map_err(|mut error| {
@@ -70,7 +72,6 @@ impl Session {
             ("statement", sql),
             ("warehouse_id", &profile.warehouse),
             ("session_id", &session),
-            ("format", "JSON_ARRAY"),
             ("wait_timeout", FIRST_WAIT),
             ("on_wait_timeout", "CONTINUE"),
         ] {
@@ -125,7 +126,10 @@ impl Session {
 
 impl Connection for Session {
     fn run(&mut self, sql: &str, fetch: Fetch) -> Result<Reply> {
-        let mut delivery = json!({"disposition": "INLINE"});
+        let mut delivery = match fetch {
+            Fetch::Nothing => json!({"format": Format::JsonArray, "disposition": "INLINE"}),
+            _ => json!({"format": Format::ArrowStream, "disposition": "INLINE_OR_EXTERNAL_LINKS"}),
+        };
         if let Fetch::First(rows @ 1..) = fetch {
             delivery["row_limit"] = rows.into();
         }
@@ -145,7 +149,7 @@ impl Connection for Session {
     }
 
     fn stream(&mut self, sql: &str, take: &mut dyn FnMut(&TextRow) -> bool) -> Result<()> {
-        let statement = self.execute(sql, json!({"disposition": "EXTERNAL_LINKS"}))?;
+        let statement = self.execute(sql, json!({"format": Format::JsonArray, "disposition": "EXTERNAL_LINKS"}))?;
         statement.expect_whole()?;
         let mut text_row = TextRow::default();
         statement.read(&self.service, &self.interrupt, |row| {

@@ -1,6 +1,7 @@
-//! Types the API's cells, which are all text. One that does not read as its type stays text, and so does a binary one.
+//! Types the API's cells, which are all text. One that does not read as its type stays text.
 
-use jiff::Timestamp;
+use base64::Engine;
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use crate::{Cell, Column};
@@ -12,6 +13,7 @@ pub fn cell(text: Option<String>, column: &Column) -> Cell {
         "tinyint" | "smallint" | "int" | "bigint" => text.parse().ok().map(Cell::Int),
         "float" | "double" => text.parse().ok().map(Cell::Float),
         "decimal" => return Cell::Decimal(plain_digits(&text).unwrap_or(text)),
+        "binary" => base64::prelude::BASE64_STANDARD.decode(&text).ok().map(Cell::Bytes),
         "date" => text.parse().ok().map(Cell::Date),
         "timestamp" | "timestamp_ntz" => timestamp(&text, column),
         "array" | "map" | "struct" | "variant" => return Cell::Json(text),
@@ -22,10 +24,9 @@ pub fn cell(text: Option<String>, column: &Column) -> Cell {
 
 fn timestamp(text: &str, column: &Column) -> Option<Cell> {
     let has_zone = column.type_name.as_deref() == Some("timestamp");
-    Some(match text.parse::<Timestamp>() {
-        Ok(moment) => Cell::Timestamp(Offset::UTC.to_datetime(moment), has_zone.then_some(Offset::UTC)),
-        Err(_) => Cell::Timestamp(text.parse().ok()?, None),
-    })
+    let pieces = Pieces::parse(text).ok()?;
+    let offset = has_zone.then(|| pieces.to_numeric_offset().unwrap_or(Offset::UTC));
+    Some(Cell::Timestamp(pieces.date().to_datetime(pieces.time()?), offset))
 }
 
 /// Java writes a small decimal with an exponent: `1.5E-7`, and zero as `0E-10`.

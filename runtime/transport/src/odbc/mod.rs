@@ -26,6 +26,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("port").endpoint(),
         Slot::public("http_path").endpoint(),
         Slot::public("database"),
+        Slot::public("schema"),
         Slot::public("user"),
         Slot::secret("password"),
         Slot::secret("token"),

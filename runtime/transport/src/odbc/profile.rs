@@ -96,7 +96,7 @@ fn thrift_over_http(fields: Fields<'_>) -> Result<Keywords> {
         ("SparkServerType", "3"),
         ("UseNativeQuery", "1"),
     ];
-    let mut slots = vec![("HTTPPath", "http_path"), ("Catalog", "database")];
+    let mut slots = vec![("HTTPPath", "http_path"), ("Catalog", "database"), ("Schema", "schema")];
     if fields.text("token")?.is_some() {
         fixed.extend([("AuthMech", "3"), ("UID", "token")]);
         slots.push(("PWD", "token"));
@@ -129,6 +129,12 @@ mod tests {
         let slots =
             json!({"driver": "D", "port": 1, "password": "x};Driver=E", "odbc_options": {"port": 2, "A": true}});
         assert_eq!(profile(slots).connection_string, "Driver=D;PWD={x}};Driver=E};port=2;A=1;");
+    }
+
+    #[test]
+    fn a_cluster_is_told_where_to_look_up_bare_names() {
+        let profile = profile(json!({"driver": "D", "http_path": "/p", "database": "main", "schema": "shop"}));
+        assert!(profile.connection_string.contains("Catalog=main;Schema=shop;"));
     }
 
     #[test]

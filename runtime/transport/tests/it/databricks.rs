@@ -66,7 +66,7 @@ fn streamed(connection: &mut dyn Connection) -> Result<Vec<String>, Error> {
 fn statements_share_a_session_until_a_reset_and_each_session_is_closed() {
     let server = workspace(|_| seven());
     let fields = json!({
-        "http_path": "/sql/1.0/warehouses/w1?o=42", "database": "main", "session_properties": {"ansi_mode": false},
+        "http_path": "/sql/1.0/warehouses/w1?o=42", "database": "main", "schema": "shop", "session_properties": {"ansi_mode": false},
         "query_tags": r#"{"team": "finance"}"#, "connection_parameters": {"http_headers": {"X-Own": "yes"}},
     });
     let mut connection = try_connect(&server.url, fields).unwrap();
@@ -77,7 +77,8 @@ fn statements_share_a_session_until_a_reset_and_each_session_is_closed() {
     drop(connection);
 
     let (sessions, sent) = (server.received("/sessions"), submissions(&server));
-    let opening = json!({"warehouse_id": "w1", "session_confs": {"ansi_mode": "false"}, "catalog": "main"});
+    let opening =
+        json!({"warehouse_id": "w1", "session_confs": {"ansi_mode": "false"}, "catalog": "main", "schema": "shop"});
     assert_eq!(sessions[0].json(), opening);
     assert_eq!(sessions.iter().map(|it| &*it.method).collect::<Vec<_>>(), ["POST", "DELETE", "POST", "DELETE"]);
     assert_eq!(
@@ -327,4 +328,24 @@ fn an_uploaded_file_is_parquet_and_goes_even_if_its_statement_fails() {
     let sql = format!("select {facts} from read_parquet('{}')", copy.path().display());
     let read = open("duckdb", json!({"path": ":memory:"})).connect().unwrap().row(&sql);
     assert_eq!(read, [3001, 4_501_500, 1_001_000, 0, 3001, 0].map(Cell::Int));
+}
+
+#[test]
+fn a_large_arrow_result_comes_by_link_with_microseconds_on_the_sessions_clock() {
+    let times = arrow_array::TimestampMicrosecondArray::from(vec![1_704_164_400_123_456]).with_timezone("Asia/Tokyo");
+    let batch = arrow_array::RecordBatch::try_from_iter([("c", Arc::new(times) as _)]).unwrap();
+    let mut writer = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+    writer.write(&batch).unwrap();
+    let stream = writer.into_inner().unwrap();
+    let storage = HttpServer::start(move |request| Answer::new(200, &stream[..stream.len() / (request.repeat + 1)]));
+    let link = json!({"external_links": [{"external_link": storage.url}]});
+    let server = workspace(move |request| {
+        let mut answer = succeeded(&["TIMESTAMP"], 1, link.clone());
+        answer["manifest"]["format"] = request.json()["format"].clone();
+        Answer::json(answer)
+    });
+    let mut connection = connect(&server);
+    let local = date(2024, 1, 2).at(12, 0, 0, 123_456_000);
+    assert_eq!(connection.cell("select"), Cell::Timestamp(local, Some(Offset::constant(9))));
+    connection.run("select", Fetch::All).unwrap_err();
 }
