@@ -79,8 +79,15 @@ class Session:
             (name, "JSON" if kind.endswith("[]") else kind, *rest) for name, kind, *rest in cursor._describe_last_sql()
         ]
         rows = [[encoded(value) for value in row] for row in zip(*(c.to_pylist() for c in table.columns), strict=True)]
+        fields = describe_as_rowtype(described)
+        # fakesnow takes a `timestamp_ltz` for a `timestamp_tz`. Snowflake sends it with no offset.
+        for place, column in enumerate(fields):
+            if re.search(rf"timestamp_ltz\) as {re.escape(column['name'])}\b", sql, flags=re.IGNORECASE):
+                column["type"] = "timestamp_ltz"
+                for row in rows:
+                    row[place] = row[place] and str(row[place]).split()[0]
         return {
-            "rowtype": describe_as_rowtype(described),
+            "rowtype": fields,
             "rowset": rows,
             "total": len(rows),
             "statementTypeId": statement_type_id(parse_one(sql)),
@@ -94,7 +101,9 @@ class Session:
         supplied: dict[str, Callable[..., Json]] = {
             rf"create (?:or replace )?temporary table {NAME}(.*)": self.create_temporary,
             rf"alter table {NAME} swap with {NAME}": self.swap,
+            rf"alter table {NAME} alter column {NAME} set data type (.*)": self.retype,
             r"alter session set query_tag = (.*)": self.tag,
+            r"alter session set timezone = '(.*)'": self.set_zone,
             r"show parameters like 'query_tag' in session": self.show_tag,
             rf"describe table {NAME}": self.describe,
             r"(merge into .*)": self.merge,
@@ -139,6 +148,19 @@ class Session:
         self.engine(f"alter table {first} rename to swapping")
         self.engine(f"alter table {second} rename to {first.rpartition('.')[2]}")
         return self.engine(f"alter table {aside} rename to {second.rpartition('.')[2]}")
+
+    def retype(self, table: str, column: str, new: str) -> Json:
+        """Snowflake lengthens a string, and changes a number's precision. It refuses all else."""
+        (old,) = (row[1] for row in self.describe(table)["rowset"] if row[0] == column.strip('"'))
+        (name, *sizes), (new_name, *new_sizes) = (re.findall(r"\w+", it.upper()) for it in (old, new))
+        grows = name == "VARCHAR" and list(map(int, new_sizes[:1])) >= list(map(int, sizes[:1]))
+        if name != new_name or not (grows or (name == "NUMBER" and sizes[1:] == new_sizes[1:])):
+            raise TypeError(f"SQL compilation error: cannot change column {column} from type {old} to {new}")
+        return self.engine(f"alter table {table} alter column {column} set data type {new}")
+
+    def set_zone(self, name: str) -> Json:
+        self.parameters["TIMEZONE"] = name
+        return {"parameters": [{"name": "TIMEZONE", "value": name}]}
 
     def tag(self, literal: str) -> Json:
         answer = self.engine(f"select {literal}")

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::profile::Profile;
+use super::results::Parameters;
 use crate::http::{Interrupt, Request, Resend, Response, unique_id};
 use crate::{Cancel, Error, ErrorKind, Result};
 
@@ -59,6 +60,8 @@ struct Keys {
     #[serde(alias = "sessionToken")]
     token: String,
     #[serde(default)]
+    parameters: Parameters,
+    #[serde(default)]
     master_token: String,
     #[serde(default)]
     server_version: String,
@@ -69,12 +72,19 @@ pub struct Channel {
     pub interrupt: Interrupt,
     /// The `requestId` of the statement under way.
     pub running: Mutex<Option<String>>,
+    pub time_zone: Mutex<Option<String>>,
     keys: Mutex<Option<Keys>>,
 }
 
 impl Channel {
     pub fn new(profile: Arc<Profile>) -> Self {
-        Self { profile, interrupt: Interrupt::default(), running: Mutex::new(None), keys: Mutex::new(None) }
+        Self {
+            profile,
+            interrupt: Interrupt::default(),
+            running: Mutex::new(None),
+            time_zone: Mutex::default(),
+            keys: Mutex::new(None),
+        }
     }
 
     pub fn is_signed_in(&self) -> bool {
@@ -90,6 +100,7 @@ impl Channel {
                 Ok(envelope) if envelope.success => {
                     let keys: Keys = envelope.data()?;
                     let server = BTreeMap::from([("server_version".to_owned(), keys.server_version.clone())]);
+                    *self.time_zone.lock() = keys.parameters.time_zone();
                     *self.keys.lock() = Some(keys);
                     return Ok(server);
                 }

@@ -22,6 +22,7 @@ pub struct Results {
     #[serde(deserialize_with = "or_default")]
     pub rowtype: Vec<Field>,
     pub total: Option<u64>,
+    pub parameters: Parameters,
     pub query_id: Option<String>,
     /// A count to report in place of the statement's own.
     #[serde(skip)]
@@ -39,6 +40,23 @@ pub struct Results {
 
 fn or_default<'de, D: serde::Deserializer<'de>, T: Default + Deserialize<'de>>(from: D) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+/// The session's parameters, which a sign-in lists, and a statement if they may have changed.
+#[derive(Clone, Default, Deserialize)]
+pub struct Parameters(Option<Vec<Parameter>>);
+
+#[derive(Clone, Deserialize)]
+struct Parameter {
+    name: String,
+    #[serde(default)]
+    value: serde_json::Value,
+}
+
+impl Parameters {
+    pub fn time_zone(&self) -> Option<String> {
+        self.0.iter().flatten().find(|it| it.name == "TIMEZONE")?.value.as_str().map(str::to_owned)
+    }
 }
 
 #[derive(Deserialize)]

@@ -118,6 +118,9 @@ impl Session {
         }
         let mut results: Results = self.execute(sql, FOR_ROWS)?.data()?;
         results.check_format()?;
+        if let Some(zone) = results.parameters.time_zone() {
+            *self.channel.time_zone.lock() = Some(zone);
+        }
         match (verb.to_lowercase().as_str(), next.as_str()) {
             ("begin", "" | "work" | "transaction" | "name") | ("start", "transaction") => {
                 self.transaction = TransactionState::Open;
@@ -141,8 +144,9 @@ impl Connection for Session {
         let rows_affected = results.reported.or(self.written).or(results.total);
         let status = rows_affected.map_or("SUCCESS".into(), |rows| format!("SUCCESS {rows}"));
         let (fields, mut rows) = (results.rowtype.clone(), Vec::new());
+        let zone = values::local_zone(&fields, self.channel.time_zone.lock().as_deref())?;
         results.each_row(&self.channel, fetch.limit(), |row| {
-            rows.push(fields.iter().zip(row).map(|(field, text)| values::cell(field, text)).collect());
+            rows.push(fields.iter().zip(row).map(|(field, text)| values::cell(field, text, &zone)).collect());
             Ok(())
         })?;
         Ok(Reply { columns: fields.iter().map(values::column).collect(), rows, rows_affected, status })

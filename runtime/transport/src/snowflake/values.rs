@@ -1,11 +1,11 @@
 //! Reads the texts of a JSON result as exact values.
 
-use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp};
 use serde::Deserialize;
 
-use crate::{Cell, Column};
+use crate::{Cell, Column, Error, Result};
 
 /// An offset comes as minutes, with a day added so that it is never negative.
 const MINUTES_A_DAY: i32 = 1440;
@@ -21,7 +21,18 @@ pub fn column(field: &Field) -> Column {
     Column { name: field.name.clone(), type_name: Some(field.r#type.to_uppercase()), type_code: None }
 }
 
-pub fn cell(field: &Field, text: Option<String>) -> Cell {
+/// The zone that a result's `timestamp_ltz` columns are shown in, given the name of the session's.
+pub fn local_zone(fields: &[Field], name: Option<&str>) -> Result<TimeZone> {
+    let is_needed = fields.iter().any(|field| field.r#type.eq_ignore_ascii_case("timestamp_ltz"));
+    name.filter(|_| is_needed).map_or(Ok(TimeZone::UTC), |name| {
+        TimeZone::get(name).map_err(|_| {
+            Error::statement(format!("the session's time zone is {name}, which this machine does not know"))
+                .hint("install the time zone database, or cast the column to `timestamp_tz`")
+        })
+    })
+}
+
+pub fn cell(field: &Field, text: Option<String>, zone: &TimeZone) -> Cell {
     let Some(text) = text else { return Cell::Null };
     let typed = match field.r#type.to_ascii_lowercase().as_str() {
         "fixed" | "decfloat" => return text.parse().map_or(Cell::Decimal(text), Cell::Int),
@@ -32,7 +43,7 @@ pub fn cell(field: &Field, text: Option<String>) -> Cell {
         "date" => date(&text).map(Cell::Date),
         "time" => utc(&text).map(|moment| Cell::Time(moment.time(), None)),
         "timestamp_ntz" => utc(&text).map(|moment| Cell::Timestamp(moment, None)),
-        "timestamp_ltz" => utc(&text).map(|moment| Cell::Timestamp(moment, Some(Offset::UTC))),
+        "timestamp_ltz" => local(&text, zone),
         "timestamp_tz" => zoned(&text),
         _ => None,
     };
@@ -50,10 +61,17 @@ fn date(days: &str) -> Option<Date> {
 fn zoned(text: &str) -> Option<Cell> {
     let (seconds, minutes) = text.split_once(' ')?;
     let offset = Offset::from_seconds((i32::from(minutes.parse::<i16>().ok()?) - MINUTES_A_DAY) * 60).ok()?;
-    Some(Cell::Timestamp(
-        utc(seconds)?.checked_add(SignedDuration::from_secs(offset.seconds().into())).ok()?,
-        Some(offset),
-    ))
+    shifted(utc(seconds)?, offset)
+}
+
+/// jiff's instants end before `9999-12-31`, a common end for a snapshot's rows.
+fn local(text: &str, zone: &TimeZone) -> Option<Cell> {
+    let moment = utc(text)?;
+    shifted(moment, zone.to_offset(Offset::UTC.to_timestamp(moment).unwrap_or(Timestamp::MAX)))
+}
+
+fn shifted(utc: DateTime, offset: Offset) -> Option<Cell> {
+    Some(Cell::Timestamp(utc.checked_add(SignedDuration::from_secs(offset.seconds().into())).ok()?, Some(offset)))
 }
 
 /// Seconds since 1970, with up to nine decimals. The sign belongs to the decimals too.

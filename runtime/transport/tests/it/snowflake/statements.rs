@@ -164,3 +164,24 @@ fn a_reset_rolls_back_and_gives_the_next_statement_a_new_session() {
     assert_eq!(statements(&server)[2..], ["rollback", "select 1"]);
     assert_eq!(server.received(QUERY)[3].header("Authorization").unwrap(), r#"Snowflake Token="session-1""#);
 }
+
+#[test]
+fn a_local_time_is_on_the_clock_that_the_sign_in_or_a_later_statement_names() {
+    let zone = |name: &str| json!([{"name": "AUTOCOMMIT", "value": true}, {"name": "TIMEZONE", "value": name}]);
+    let server = HttpServer::start(move |request| {
+        let parameters = [Value::Null, zone("Asia/Tokyo"), zone("Mars/Olympus")];
+        let rowtype = json!([{"name": "T", "type": "timestamp_ltz"}]);
+        success(match request.path.as_str() {
+            QUERY => {
+                json!({"rowtype": rowtype, "rowset": [["1704164400.0"]], "parameters": parameters[request.repeat]})
+            }
+            _ => json!({"token": "session", "parameters": zone("America/Los_Angeles")}),
+        })
+    });
+    let mut connection = connect(&server);
+    for (day, hour, offset) in [(1, 19, -8), (2, 12, 9)] {
+        let local = jiff::civil::date(2024, 1, day).at(hour, 0, 0, 0);
+        assert_eq!(connection.cell("select"), Cell::Timestamp(local, Some(jiff::tz::offset(offset))));
+    }
+    assert!(connection.run("select", Fetch::All).unwrap_err().message.contains("Mars/Olympus"));
+}
