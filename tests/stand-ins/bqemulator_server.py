@@ -28,6 +28,7 @@ REWRITES = {
     r" NUMERIC\b": " NUMERIC(38, 9)",
     r"'''((?:\\.|[^'\n])*)'''": r"'\1'",
 }
+WILDCARD = re.compile(r"(/bigquery/v2/projects/([^/]+)/datasets/([^/]+)/tables/)(.*)\*")
 WRITE = re.compile(r"(?:(?:insert|merge) into|delete from|update|(?:alter|truncate) table) `(.*?)`\.`(.*?)`\.`(.*?)`")
 
 
@@ -39,6 +40,11 @@ class Shim:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if "/queries/" in scope["path"]:
             send = self.with_written_rows(scope["path"].split("/"), send)
+        if scope["method"] == "GET" and (wildcard := WILDCARD.fullmatch(scope["path"])):
+            # BigQuery describes a wildcard table by its newest member.
+            names = [it.table_id for it in self.context.catalog.list_tables(wildcard[2], wildcard[3])]
+            newest = max((name for name in names if name.startswith(wildcard[4])), default="absent")
+            scope["path"] = wildcard[1] + newest
         if scope["method"] != "POST" or not re.fullmatch(r"/bigquery/v2/projects/[^/]+/jobs", scope["path"]):
             await self.emulator(scope, receive, send)
             return

@@ -7,7 +7,7 @@
 
 {% macro partition_by(partition_config) %}
   {% if partition_config and partition_config.copy_partitions %}
-    {% do adapter.warn_once('`copy_partitions` has no effect: partitions are replaced by a `merge`, which is billed.') %}
+    {% do adapter.warn_once('`copy_partitions` saves no cost: the same partitions are replaced by a `merge`, which is billed.') %}
   {% endif %}
   {% do return('partition by ' ~ partition_config.clause if partition_config else '') %}
 {% endmacro %}

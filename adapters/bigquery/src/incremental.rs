@@ -78,21 +78,41 @@ pub fn listed_partitions(config: &Map<String, Value>) -> Result<Vec<String>, Fau
 /// The batch's partitions are read into a variable first, since BigQuery prunes only by constants.
 fn overwrite(batch: &Batch, partition: &Partition) -> Result<Plan, Fault> {
     let (Batch { target, staged, columns, .. }, listed) = (batch, listed_partitions(&batch.config)?);
-    let declaration = listed.is_empty().then(|| {
-        format!(
-            "declare rabbet_partitions array<{}> default (\n  select array_agg(distinct {} ignore nulls) from {staged} as {SOURCE}\n)",
+    let (mut statements, own) = (Vec::new(), partition.of(SOURCE));
+    let (replaced, rows) = if listed.is_empty() {
+        statements.push(format!(
+            "declare rabbet_partitions array<{}> default (\n  select array_agg(distinct {own} ignore nulls) from {staged} as {SOURCE}\n)",
             partition.data_type,
-            partition.of(SOURCE)
-        )
-    });
-    let replaced = if listed.is_empty() { "unnest(rabbet_partitions)".into() } else { format!("({})", commas(listed)) };
-    let merge = format!(
-        "merge into {target} as {TARGET}\nusing {staged} as {SOURCE}\non false
+        ));
+        ("unnest(rabbet_partitions)".into(), less_stored_nulls(batch, &partition.field))
+    } else if partition.copies {
+        // A copy takes the whole partition that each value lies in, and no other row.
+        let copied = format!("({})", commas(listed.iter().map(|value| partition.around(value))));
+        (copied.clone(), format!("(select * from {staged} as {SOURCE} where {own} in {copied})"))
+    } else {
+        (format!("({})", commas(listed)), staged.to_string())
+    };
+    statements.push(format!(
+        "merge into {target} as {TARGET}\nusing {rows} as {SOURCE}\non false
 when not matched by source and {} in {replaced} then delete
 when not matched then insert ({}) values ({})",
         partition.of(TARGET),
         commas(columns),
         upsert::source_columns(columns)
-    );
-    Ok(Plan::of(declaration.into_iter().chain([merge])))
+    ));
+    Ok(Plan::of(statements))
+}
+
+/// The batch, less its rows that the null partition holds already. That partition is not replaced, since a batch
+/// need not have all of it.
+fn less_stored_nulls(batch: &Batch, field: &str) -> String {
+    let Batch { target, staged, columns, .. } = batch;
+    let row = format!("to_json_string(struct({}))", commas(columns));
+    format!(
+        "(
+  select * from {staged} where {field} is not null
+  union all
+  select * from {staged} where {field} is null and {row} not in (select {row} from {target} where {field} is null)
+)"
+    )
 }

@@ -12,7 +12,7 @@ pub struct Partition {
     pub granularity: String,
     /// Start, end and interval, for whole numbers.
     range: Option<[i64; 3]>,
-    copies: bool,
+    pub copies: bool,
 }
 
 impl Partition {
@@ -48,6 +48,14 @@ impl Partition {
     /// The first value of the partition that a row of `alias` lies in.
     pub fn of(&self, alias: &str) -> String {
         self.floor(&format!("{alias}.{}", self.field))
+    }
+
+    /// The same for a value that the user wrote, which may be of any type that a time can be cast from.
+    pub fn around(&self, value: &str) -> String {
+        match self.range {
+            Some(_) => self.floor(&format!("({value})")),
+            None => self.floor(&format!("cast(cast({value} as timestamp) as {})", self.data_type)),
+        }
     }
 
     fn floor(&self, value: &str) -> String {

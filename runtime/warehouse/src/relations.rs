@@ -12,6 +12,9 @@ impl Session {
     pub fn get_relation(&self, context: &Context, relation: &Relation) -> Result<Option<Relation>> {
         let Some(name) = self.name_of(relation) else { return Ok(None) };
         self.list(context, [name.schema.clone()], &[])?;
+        if self.is_readable_but_unlisted(relation, &name)? {
+            return Ok(Some(relation.clone().with_kind(RelationKind::Table)));
+        }
         let cache = self.warehouse.cache.lock();
         if let Some(id) = self.find(&cache, relation) {
             return Ok(cache.entry(id).map(|entry| entry.relation.clone()));
@@ -25,6 +28,12 @@ impl Session {
             .hint("rename or drop the one that was found, or change `quoting`")),
             None => Ok(None),
         }
+    }
+
+    /// A name may stand for many tables, as `events_*`, or for a part of one, as `events$2024`. No listing has those.
+    fn is_readable_but_unlisted(&self, relation: &Relation, name: &Name) -> Result<bool> {
+        let may_be = name.identifier.contains(['*', '$']) && self.warehouse.cache.lock().like(name).next().is_none();
+        Ok(may_be && relation.kind != Some(RelationKind::Function) && !self.columns(relation)?.is_empty())
     }
 
     pub fn cache_added(&self, relation: &Relation) {

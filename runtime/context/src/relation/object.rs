@@ -43,6 +43,7 @@ impl Relation {
             "is_view" => is(RelationKind::View),
             "is_cte" => is(RelationKind::Cte),
             "is_materialized_view" => is(RelationKind::MaterializedView),
+            "is_dynamic_table" => is(RelationKind::DynamicTable),
             "is_pointer" => is(RelationKind::PointerTable),
             "is_function" => is(RelationKind::Function),
             "can_be_renamed" => self.is_among(&self.rules().renameable).into(),
@@ -66,8 +67,14 @@ impl Relation {
                     ("end", DateTime::utc(filter.window.end).into()),
                 ])
             })),
-            _ => return self.class().constant(name),
+            _ => return self.class().constant(name).or_else(|| self.field(self.part_called(name)?)),
         })
+    }
+
+    /// The part that the adapter's profile also calls `alias`, as `dataset` for `schema`.
+    fn part_called(&self, alias: &str) -> Option<&'static str> {
+        let field = self.descriptor.profile.iter().find(|field| field.aliases.iter().any(|it| it == alias))?;
+        PARTS.into_iter().find(|part| *part == field.name)
     }
 
     /// Sets fields by dbt's names. As in dbt, other names change nothing.

@@ -55,16 +55,20 @@ impl Parser<'_> {
             .map(|(key, value)| (self.usual_name(key), value))
     }
 
-    /// An adapter may have other names for `database` and `schema`, such as `project` and `dataset`.
-    pub fn usual_name<'k>(&self, key: &'k str) -> &'k str {
+    /// The other names of a profile's fields serve in configs too: `dataset` for `schema`, and so `target_dataset`.
+    pub fn usual_name<'k>(&'k self, key: &'k str) -> &'k str {
         let fields = &self.globals.target().descriptor.profile;
-        let is_named = |name: &&str| {
-            fields.iter().any(|field| {
-                let names = || field.aliases.iter().chain([&field.name]);
-                names().any(|known| known == key) && names().any(|known| known == name)
-            })
+        let field_named = |alias: &str| {
+            let field =
+                fields.iter().find(|field| field.name == alias || field.aliases.iter().any(|it| it == alias))?;
+            let place = ["database", "schema"].into_iter().find(|name| field.aliases.iter().any(|it| it == name));
+            Some(place.unwrap_or(&field.name))
         };
-        ["database", "schema"].into_iter().find(is_named).unwrap_or(key)
+        match key.strip_prefix("target_").and_then(field_named) {
+            Some("database") => "target_database",
+            Some("schema") => "target_schema",
+            _ => field_named(key).unwrap_or(key),
+        }
     }
 
     /// The keys that are set, merged and in their final form.

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on};
+use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
 use crate::extracts::fresh;
 use crate::http_server::{Answer, HttpServer, Received};
 use crate::support::Project;
@@ -97,4 +97,15 @@ fn extracts_go_in_and_come_out() {
 #[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
 fn a_big_seed_goes_through_a_load_job() {
     loads_a_big_seed(&stand_in());
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn a_snapshot_lands_in_its_target_dataset() {
+    let config =
+        "target_project='test-project', target_dataset='history', strategy='check', check_cols='all', unique_key='id'";
+    let snapshot = format!("{{% snapshot kept %}}{{{{ config({config}) }}}} select 7 as id{{% endsnapshot %}}");
+    let project = project_on(&stand_in()).with_file("snapshots/kept.sql", snapshot);
+    project.rabbet("snapshot").exits_with(0).omits("target_database");
+    assert_eq!(row(&project, "select id from history.kept"), json!({"id": 7}));
 }
