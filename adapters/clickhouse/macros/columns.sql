@@ -1,9 +1,13 @@
-{# Changing columns. ClickHouse stores 0 or '' for a null in a plain column, so one that will meet a null is made nullable. #}
+{#
+  Changing columns. ClickHouse stores 0 or '' for a null in a plain column, so one for which the model gives a null is
+  made nullable. Where there is no value at all, as in the old rows of a new column, that takes `keep_nulls`.
+#}
 
 {% macro clickhouse__alter_relation_add_remove_columns(relation, add_columns=none, remove_columns=none) -%}
   {% set changes = [] -%}
   {% for column in add_columns or [] -%}
-    {% do changes.append('add column %s %s' % (column.quoted, adapter.nullable_type(column.data_type) or column.data_type)) -%}
+    {% set nullable = adapter.nullable_type(column.data_type) if config.get('keep_nulls') -%}
+    {% do changes.append('add column %s %s' % (column.quoted, nullable or column.data_type)) -%}
   {% endfor -%}
   {% for column in remove_columns or [] %}{% do changes.append('drop column ' ~ column.quoted) %}{% endfor -%}
   {% do run_query(clickhouse_alter_sql(relation, changes)) %}

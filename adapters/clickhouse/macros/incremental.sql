@@ -11,9 +11,18 @@
     {% if not rabbet_is_keyed_by(relation, wanted) %}{% do rabbet_remake_table(relation) %}{% endif %}
   {% endfor %}
   {% if not rabbet_has_contract() %}
-    {% set lacking = adapter.get_missing_columns(relation, staged) if config.get('on_schema_change') == 'append_new_columns' else [] %}
+    {% set keeps_lacking = config.get('keep_nulls') and config.get('on_schema_change') == 'append_new_columns' %}
+    {% set lacking = adapter.get_missing_columns(relation, staged) if keeps_lacking else [] %}
     {% do clickhouse_admit_nulls(relation, staged, get_list_of_column_names(lacking)) %}
   {% endif %}
+{% endmacro %}
+
+{% macro clickhouse__get_incremental_append_sql(arg_dict) %}
+  {% do return(clickhouse_in_place_sql(arg_dict, dbt.default__get_incremental_append_sql(arg_dict))) %}
+{% endmacro %}
+
+{% macro clickhouse__get_incremental_delete_insert_sql(arg_dict) %}
+  {% do return(clickhouse_in_place_sql(arg_dict, dbt.default__get_incremental_delete_insert_sql(arg_dict))) %}
 {% endmacro %}
 
 {% macro get_incremental_replacing_merge_tree_sql(arg_dict) %}
@@ -24,8 +33,12 @@
 {% macro clickhouse__get_incremental_auto_sql(arg_dict) %}
   {% set whole = rabbet_with_whole_rows(arg_dict) %}
   {% set replaces = clickhouse_replacing_key() and adapter.get_indexes(whole.target_relation) | selectattr('arbitrates') | list %}
-  {% if whole.temp_relation == arg_dict.temp_relation or replaces %}
-    {% do return(dbt.default__get_incremental_auto_sql(whole)) %}
+  {% set is_whole = whole.temp_relation == arg_dict.temp_relation %}
+  {% if is_whole and replaces and target.use_lw_deletes %}
+    {% do adapter.check_batch(whole.temp_relation, 'auto', whole.unique_key) %}
+    {% do return(get_incremental_delete_insert_sql(whole)) %}
+  {% elif is_whole or replaces %}
+    {% do return(clickhouse_in_place_sql(whole, dbt.default__get_incremental_auto_sql(whole))) %}
   {% endif %}
   {% set names = rabbet_key_names(whole.unique_key) %}
   {% set key = [] %}
@@ -52,11 +65,10 @@ where not ifNull(({{ matches | join('\n) and (') }}
 {{ get_drop_sql(next) }}
 {%- endmacro %}
 
-{# Makes an empty twin of the table. #}
+{# Makes an empty twin of the table, under a name that no other run fills or exchanges. #}
 {% macro clickhouse_next_table(table) %}
-  {% set next = make_intermediate_relation(table) %}
-  {% do adapter.drop_after_node(next) %}
-  {% do run_query('create or replace table %s%s as %s' % (next, on_cluster_clause(next), table)) %}
+  {% set next = make_temp_relation(table, '__dbt_next') %}
+  {% do adapter.stage('create table %s%s as %s' % (next, on_cluster_clause(next), table), next) %}
   {% do return(next) %}
 {% endmacro %}
 

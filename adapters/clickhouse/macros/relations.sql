@@ -38,6 +38,9 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 {% macro clickhouse__get_replace_view_sql(relation, sql) %}{{ clickhouse__create_view_as(relation, sql) }}{% endmacro %}
 
 {% macro clickhouse__rabbet_rebuild(relation, select) %}
+  {% set existing = load_cached_relation(relation) %}
+  {% set writers = clickhouse_views_writing_to(existing) if existing and existing.is_table %}
+  {% if writers %}{% do return(clickhouse_rebuild_view_target(relation, select, writers)) %}{% endif %}
   {% do return(rabbet_rebuild_or_replace_view(relation, select)) %}
 {% endmacro %}
 

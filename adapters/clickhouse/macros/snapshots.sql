@@ -14,6 +14,11 @@
   {% set source = make_temp_relation(target_relation, '__dbt_source') -%}
   {% do adapter.stage(create_table_as(true, source, source_sql), source, target_relation) -%}
   {% do clickhouse_admit_nulls(target_relation, source) -%}
+  {# Added here, since the joins below make every type nullable. -#}
+  {% set added = adapter.get_missing_columns(source, target_relation) | map(attribute='name') | list -%}
+  {% if added -%}
+    {% do create_columns(target_relation, adapter.get_exact_columns(source) | selectattr('name', 'in', added) | list) -%}
+  {% endif -%}
 select * from (
 {{ dbt.default__snapshot_staging_table(strategy, 'select * from ' ~ source, target_relation) }}
 ) settings join_use_nulls = 1

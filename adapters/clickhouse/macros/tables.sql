@@ -30,6 +30,11 @@ select * from {{ clickhouse_query(get_select_subquery(sql) if rabbet_has_contrac
 ) {{ clickhouse_settings(config.get('query_settings')) }}
 {%- endmacro %}
 
+{# A setting such as `join_use_nulls` decides which rows the model's query has. #}
+{% macro clickhouse__rabbet_probe_sql(probe) -%}
+  {{ probe }} {{ clickhouse_settings(config.get('query_settings')) }}
+{%- endmacro %}
+
 {% macro clickhouse_settings(settings) -%}
   {% for name, value in (settings or {}).items() -%}
     {{ 'settings' if loop.first else ',' }} {{ name }} = {{ rabbet_literal(value) if value is string and not value.startswith("'") else value }}
@@ -127,7 +132,7 @@ ttl {{ rabbet_as_list(config.get('ttl')) | join(', ') }}
   {% do return(dbt.default__format_column(api.Column(column.name, adapter.type_without_null(column.dtype)))) %}
 {% endmacro %}
 
-{# A column is nullable only if the file has a null in it, and a date or time is wide only if a value needs that. #}
+{# A blank is its type's default, unless `keep_nulls` is set. A date or time is wide only if a value needs that. #}
 {% macro clickhouse__rabbet_seed_table_sql(relation, rows) -%}
   {% set declared = config.get('column_types') or {} -%}
 create or replace table {{ relation }}{{ on_cluster_clause(relation) }} (
@@ -147,5 +152,5 @@ create or replace table {{ relation }}{{ on_cluster_clause(relation) }} (
   {% if is_far or (type == 'DateTime' and times | selectattr('microsecond') | list) %}
     {% set type = 'Date32' if type == 'Date' else 'DateTime64(6)' %}
   {% endif %}
-  {% do return(adapter.nullable_type(type) if none in values else type) %}
+  {% do return(adapter.nullable_type(type) if config.get('keep_nulls') and none in values else type) %}
 {% endmacro %}

@@ -71,6 +71,14 @@ impl<'a> Scratch<'a> {
             "vars": vars,
         });
         settings.iter().for_each(|(key, value)| project[key] = value.clone());
+        // Where a column takes no null unless it is asked to, the cases ask.
+        for section in ["seeds", "models", "snapshots"] {
+            if let Some(configs) = project[section].as_object_mut() {
+                configs.entry("+keep_nulls").or_insert(true.into());
+            } else {
+                project[section] = json!({"+keep_nulls": true});
+            }
+        }
         let scratch = Self { target, folder };
         scratch.write("dbt_project.yml", &format!("{project:#}"))?;
         scratch.write("macros/conformance_support.sql", SUPPORT)?;

@@ -16,4 +16,4 @@ steps:
   - {run: run, batch: 2, vars: {key: [shop, id]}}
   - {run: run, batch: 3, vars: {strategy: append}}
   - {table: orders, columns: amount, rows: [[10], [20], [30]]}
-  - {table: own, columns: amount, rows: [[30]]}
+  - {query: "select amount from {{ ref('own') }} final", rows: [[30]]}

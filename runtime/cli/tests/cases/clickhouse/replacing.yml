@@ -1,5 +1,5 @@
 about: >
-  A keyed model is a ReplacingMergeTree that only takes inserts, and its readers see one row a key before any merge.
+  A keyed model is a ReplacingMergeTree, and its readers see one row a key with no `final` and before any merge.
   A key that moves to another partition, or a version column, changes which row that is.
 files:
   seeds/raw.csv: |
@@ -10,7 +10,8 @@ files:
   macros/keyed.sql: |
     {% macro keyed(strategy) %}
       {{ config(materialized='incremental', incremental_strategy=strategy, unique_key='id',
-                post_hook='system stop merges {{ this }}', query_settings={'max_threads': 1}, **kwargs) }}
+                post_hook='system stop merges {{ this }}', query_settings={'max_threads': 1},
+                skip_merge_on_empty_source=true, **kwargs) }}
       {{ batch_of(ref('raw'), 'id, month, state, version') }}
     {% endmacro %}
   models/named.sql: "{{ keyed('replacing_merge_tree') }}"
@@ -24,8 +25,12 @@ files:
 steps:
   - run: build
   - {run: build --exclude raw, batch: 2, statuses: {unique_chosen_id: pass}}
-  - {query: "select count() from {{ ref('chosen') }} settings final = 0", rows: [[3]]}
-  - {query: "select count() from {{ ref('named') }} settings final = 0", rows: [[3]]}
+  - {query: "select count() from {{ ref('chosen') }} settings final = 0", rows: [[2]]}
+  - {query: "select count() from {{ ref('named') }} settings final = 0", rows: [[2]]}
   - {table: joined, columns: "id, state", rows: &latest [[1, paid], [2, new]]}
   - {table: moving, columns: "id, state", rows: *latest}
   - {table: versioned, columns: "id, state", rows: [[1, new], [2, new]]}
+  # As a run leaves it that dies after its insert.
+  - sql: "insert into {{ ref('chosen') }} values (2, 2, 'sent', 6)"
+  - {run: run --select chosen, batch: 3, skips: {chosen: empty_source}}
+  - {table: chosen, columns: "id, state", rows: [[1, paid], [2, sent]]}

@@ -5,8 +5,8 @@ files:
     1950-01-01,2200-01-01T00:00:00.5
   seeds/typed.csv: |
     tags,price,small
-    "['a','b']",1.25,7
     ,,
+    "['a','b']",1.25,7
   seeds/schema.yml: |
     seeds: [{name: typed, config: {column_types: {tags: Array(String), price: "Nullable(Decimal(5, 2))", small: Nullable(UInt8)}}}]
   models/nulls.sql: |

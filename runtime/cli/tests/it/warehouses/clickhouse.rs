@@ -33,6 +33,23 @@ fn a_big_seed_loads_whole_into_a_database_that_did_not_exist() {
     let rows: String = (1..=20_000).map(|id| format!("{id},{}\n", "x".repeat(id % 200))).collect();
     let project = project_on(&output("big")).with_file("seeds/wide.csv", format!("id,word\n{rows}"));
     project.rabbet("seed").exits_with(0);
-    let found = row(&project, "select sum(id) as ids, count(word) as words, sum(length(word)) as letters from wide");
+    let found =
+        row(&project, "select sum(id) as ids, countIf(word != '') as words, sum(length(word)) as letters from wide");
     assert_eq!(found, json!({"ids": 200_010_000, "words": 19_900, "letters": 1_990_000}));
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn with_lightweight_deletes_a_keyed_model_changes_its_table_in_place() {
+    let mut output = output("in_place");
+    output["use_lw_deletes"] = json!(true);
+    let config = "materialized='incremental', incremental_strategy='auto', unique_key='id'";
+    let model = format!("{{{{ config({config}) }}}} select 1 as id, {{{{ 2 if is_incremental() else 1 }}}} as version");
+    let project = project_on(&output).with_model("keyed", &model);
+    let identity = "select uuid from system.tables where database = 'in_place' and name = 'keyed'";
+    project.rabbet("run --full-refresh").exits_with(0);
+    let before = row(&project, identity);
+    project.rabbet("run").exits_with(0);
+    assert_eq!(row(&project, identity), before);
+    assert_eq!(row(&project, "select sum(version) as versions from keyed"), json!({"versions": 2}));
 }
