@@ -17,6 +17,29 @@
   {% do return(dbt.default__get_incremental_auto_sql(rabbet_with_whole_rows(arg_dict))) %}
 {% endmacro %}
 
+{#
+  Two adapters for dbt have the type `doris`. In dbt-doris this strategy upserts by its key, or appends if it has none.
+  In dbt-for-apache-doris it overwrites, and takes no key. Where a model could mean either, no row is risked.
+#}
+{% macro doris__get_incremental_insert_overwrite_sql(arg_dict) %}
+  {% set table, key = arg_dict.target_relation, arg_dict.unique_key %}
+  {% set says_what = config.get('overwrite_partitions') is not none or config.get('overwrite_table') %}
+  {% if key and (says_what or not rabbet_is_keyed_by(table, key)) %}
+    {% do exceptions.raise_compiler_error(
+      '`insert_overwrite` with a `unique_key` updates a Unique Key table with that key, and overwrites nothing. '
+      'To update %s by the key, use the `merge` strategy. To overwrite, remove `unique_key`.' % table
+    ) %}
+  {% elif key %}
+    {% do return(get_incremental_merge_sql(arg_dict)) %}
+  {% elif not says_what and ('is_incremental' in model.raw_code or table.render() in model.compiled_code) %}
+    {% do exceptions.raise_compiler_error(
+      '`insert_overwrite` would replace all of %s by a batch that may hold only its new rows. '
+      'To add them, use the `append` strategy. To overwrite, set `overwrite_partitions`, or `overwrite_table: true`.' % table
+    ) %}
+  {% endif %}
+  {% do return(dbt.default__get_incremental_insert_overwrite_sql(arg_dict)) %}
+{% endmacro %}
+
 {# Each batch has a partition, which is replaced even by no rows. A row outside it fails the batch. #}
 {% macro doris__get_incremental_microbatch_sql(arg_dict) -%}
   {% set columns = arg_dict.dest_columns | map(attribute='quoted') | join(', ') -%}

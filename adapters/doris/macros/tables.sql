@@ -15,7 +15,7 @@ as {{ sql }}
 {# The names of the key, if the model's table is to keep one row for each value of it. #}
 {% macro doris_unique_key() %}
   {% set is_keyed = config.get('materialized') == 'incremental'
-                    and (config.get('incremental_strategy') or 'default') in ['default', 'merge', 'auto'] %}
+                    and (config.get('incremental_strategy') or 'default') in ['default', 'merge', 'auto', 'insert_overwrite'] %}
   {% do return(rabbet_key_names(config.get('unique_key')) if is_keyed else []) %}
 {% endmacro %}
 
