@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM: the first cancels the run, and the second ends the process at once.
+//! Ctrl-C, SIGTERM and SIGHUP cancel the run. A Ctrl-C or SIGTERM after that ends the process at once.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,14 +17,16 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// Starts the thread that acts on signals. It also flushes the logs, so that `tail -f` and the terminal keep up.
 pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
-    let signalled = Arc::new(AtomicBool::new(false));
-    let flag = signalled.clone();
+    let [signalled, hung_up] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
+    let (flag, hangup_flag) = (signalled.clone(), hung_up.clone());
     let watcher = move || {
         let mut interrupted = false;
         loop {
             thread::sleep(TICK);
             logger.flush();
-            if !signalled.load(Ordering::SeqCst) {
+            // A terminal that closes can send several hangups, and none of them asks for haste.
+            let is_first_hangup = !interrupted && hung_up.load(Ordering::SeqCst);
+            if !is_first_hangup && !signalled.load(Ordering::SeqCst) {
                 continue;
             }
             if std::mem::replace(&mut interrupted, true) {
@@ -43,5 +45,22 @@ pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
         for signal in [SIGINT, SIGTERM] {
             let _ = signal_hook::flag::register(signal, flag.clone());
         }
+        watch_hangups(hangup_flag);
     }
 }
+
+/// Under `nohup` the signal is ignored from the start, and stays so.
+#[cfg(unix)]
+fn watch_hangups(flag: Arc<AtomicBool>) {
+    // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only reads the current one.
+    let is_ignored = unsafe {
+        let mut current: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+    };
+    if !is_ignored {
+        let _ = signal_hook::flag::register(libc::SIGHUP, flag);
+    }
+}
+
+#[cfg(not(unix))]
+fn watch_hangups(_: Arc<AtomicBool>) {}

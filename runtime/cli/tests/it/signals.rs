@@ -1,4 +1,4 @@
-//! Ctrl-C and SIGTERM.
+//! Ctrl-C, SIGTERM and SIGHUP.
 
 use std::io::{BufRead, BufReader, Lines};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -14,7 +14,11 @@ struct Running {
 
 impl Running {
     fn start(project: &Project, arguments: &str) -> Self {
-        let mut child = project.command(arguments).stdout(Stdio::piped()).spawn().unwrap();
+        Self::of(project.command(arguments))
+    }
+
+    fn of(mut command: Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
 
@@ -40,7 +44,7 @@ fn a_signal_cancels_the_statement_and_keeps_the_earlier_rows() {
     let project = Project::on_postgres().with_table_model("slow", "select 1 as n");
     project.rabbet("run").exits_with(0);
     project.rewrite_model("slow", "select 2 as n from pg_sleep(60)");
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP"] {
         let mut running = Running::start(&project, "run");
         wait_until_asleep(&project, &mut running.child);
         running.send(signal);
@@ -48,6 +52,16 @@ fn a_signal_cancels_the_statement_and_keeps_the_earlier_rows() {
         assert!(!is_asleep(&project));
         assert_eq!(project.rows("select n from slow"), [["1"]]);
     }
+}
+
+#[test]
+fn a_hangup_that_was_ignored_stays_ignored() {
+    let project = Project::on_postgres().with_table_model("slow", "select 2 as n from pg_sleep(2)");
+    let mut running = Running::of(project.command_after("trap '' HUP", "run"));
+    wait_until_asleep(&project, &mut running.child);
+    running.send("HUP");
+    assert_eq!(running.child.wait().unwrap().code(), Some(0));
+    assert_eq!(project.rows("select n from slow"), [["2"]]);
 }
 
 #[test]
