@@ -52,6 +52,10 @@ fn carry(origin: &OriginColumn, same_adapter: bool) -> (String, Carried) {
             let early = format!("regexp_replace({column}::text, '^([^ ]+)(.*) BC$', E'\\\\1 (BC)\\\\2')");
             (format!("case when {column} < '0001-01-01' then {early} else {column}::text end"), plain_kind(origin))
         }
+        // The ODBC driver would drop an offset and an era, and turn `infinity` into a day.
+        "date" | "timestamp without time zone" | "timestamp with time zone" => {
+            (format!("{column}::text"), plain_kind(origin))
+        }
         _ => (column.to_string(), plain_kind(origin)),
     };
     (cell, Carried { kind, own_type: keeps_type.then(|| column.data_type.clone()) })

@@ -80,7 +80,14 @@ pub trait Connection: Send {
     }
 
     /// Rolls back, and undoes all that SQL did to the session: role, settings, temporary tables and locks.
+    /// After a failure the connection must be dropped.
     fn reset(&mut self) -> Result<()>;
+
+    /// As [`Self::reset`], after statements that by their words leave nothing and with no transaction open. A function
+    /// or a trigger may have changed the session all the same. The default is for warehouses where none can.
+    fn undo_side_effects(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// Stays valid for the connection's life, across [`Self::reset`].
     fn cancel_handle(&self) -> Arc<dyn Cancel>;

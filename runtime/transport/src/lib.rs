@@ -17,6 +17,7 @@ mod mysql;
 mod odbc;
 mod parquet;
 mod postgres;
+mod results;
 mod slots;
 mod snowflake;
 mod socket;

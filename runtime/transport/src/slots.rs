@@ -16,19 +16,25 @@ pub struct Slot {
     pub secret: bool,
     /// It says where credentials go or what code is loaded, so it takes no default from a descriptor.
     pub is_endpoint: bool,
+    /// Rows or safety depend on it, so a profile that sets it cannot be used over a transport that lacks it.
+    pub is_binding: bool,
 }
 
 impl Slot {
     pub(crate) const fn public(name: &'static str) -> Self {
-        Self { name, secret: false, is_endpoint: false }
+        Self { name, secret: false, is_endpoint: false, is_binding: false }
     }
 
     pub(crate) const fn secret(name: &'static str) -> Self {
-        Self { name, secret: true, is_endpoint: false }
+        Self { secret: true, ..Self::public(name) }
     }
 
     pub(crate) const fn endpoint(self) -> Self {
         Self { is_endpoint: true, ..self }
+    }
+
+    pub(crate) const fn binding(self) -> Self {
+        Self { is_binding: true, ..self }
     }
 }
 

@@ -1,5 +1,9 @@
 //! What a node may do to its connection, and that none of it reaches the next node.
 
+use std::io::{self, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::thread;
+
 use serde_json::json;
 
 use crate::support::{Project, on_both};
@@ -38,6 +42,101 @@ fn a_role_that_a_hook_sets_does_not_reach_the_next_model() {
         .with_table_model("two", "select current_user = session_user as is_own from {{ ref('one') }}");
     project.rabbet("run --threads 1").exits_with(0);
     assert_eq!(project.rows("select is_own from two"), [["true"]]);
+}
+
+/// Each way in which a node can call `change()` unseen, followed by a model that selects `seen`.
+fn seen_after_each_caller(body: &str, seen: &str) -> Vec<String> {
+    let project = Project::on_postgres()
+        .with_model("m0", "{% do run_query('select main.change()') %} select 1 as n")
+        .with_table_model("m2", "select main.change() as n from {{ ref('m1') }}")
+        .with_model("m4", "{% do run_query('insert into main.log values (1)') %} select 1 as n from {{ ref('m3') }}")
+        .with_file("tests/m6.sql", "select 1 from {{ ref('m5') }} where main.change() = 0");
+    for (name, parent) in [("m1", "m0"), ("m3", "m2"), ("m5", "m4"), ("m7", "m5")] {
+        let sql = format!("{{{{ config(materialized='table') }}}} select {seen} as seen -- {{{{ ref('{parent}') }}}}");
+        project.write(&format!("models/{name}.sql"), sql);
+    }
+    project.execute(&format!(
+        "create function main.change() returns int language plpgsql as $$ begin {body}; return 1; end $$;
+         create function main.fire() returns trigger language plpgsql as $$ begin perform main.change(); return new; end $$;
+         create table main.log (n int);
+         create trigger fire before insert on main.log for each row execute function main.fire()"
+    ));
+    project.rabbet("build --threads 1").exits_with(0);
+    project.rows("table m1 union table m3 union table m5 union table m7").concat()
+}
+
+#[test]
+fn what_a_function_or_a_trigger_sets_ends_with_its_node() {
+    let is_own_zone = "current_setting('timezone') <> 'Asia/Tokyo'";
+    assert_eq!(seen_after_each_caller("set timezone = 'Asia/Tokyo'", is_own_zone), ["true"]);
+    let makes_table = "create temp table if not exists leftover (n int)";
+    assert_eq!(seen_after_each_caller(makes_table, "to_regclass('leftover') is null"), ["true"]);
+}
+
+#[test]
+fn a_setting_of_the_users_own_is_null_again_in_the_next_node() {
+    let (sets, seen) = ("set_config('app.tenant', 'a', false)", "current_setting('app.tenant', true)");
+    assert_eq!(seen_after_each_caller(&format!("perform {sets}"), seen), ["NULL"]);
+
+    let makes_function = "create function main.f() returns int language sql set app.tenant = 1 as $$ select 1 $$";
+    for (hook, call) in [("set local app.tenant to 1", "1"), ("select 1", sets), (makes_function, "main.f()")] {
+        let project = Project::on_postgres()
+            .with_settings(&format!("models: {{demo: {{one: {{pre-hook: '{hook}'}}}}}}"))
+            .with_table_model("one", &format!("select {call} as n"))
+            .with_table_model("two", &format!("select {seen} as seen from {{{{ ref('one') }}}}"));
+        project.rabbet("run --threads 1").exits_with(0);
+        assert_eq!(project.rows("select seen from two"), [["NULL"]], "{hook}");
+    }
+}
+
+#[test]
+fn postgres_variables_are_honoured_and_stop_no_command_that_does_not_connect() {
+    let project = Project::on_postgres().with_table_model("t", "select current_setting('work_mem') as memory");
+    project.write("services.conf", "[shop]\noptions=-c work_mem=7MB\ntarget_session_attrs=read-write\n");
+    let service = [("PGSERVICEFILE", "services.conf"), ("PGSERVICE", "shop")];
+    project.rabbet_with_env("run", &service).exits_with(0);
+    assert_eq!(project.rows("select * from t"), [["7MB"]]);
+    for kind in ["any", "primary", "prefer-standby"] {
+        project.rabbet_with_env("run", &[("PGTARGETSESSIONATTRS", kind)]).exits_with(0);
+    }
+    for (variable, value, reason) in [
+        ("PGTARGETSESSIONATTRS", "standby", "not a standby"),
+        ("PGTARGETSESSIONATTRS", "read-only", "not read-only"),
+        ("PGTARGETSESSIONATTRS", "other", "no value of"),
+        ("PGSERVICE", "absent", "`absent`"),
+        ("PGSSLCRL", "list", "PGSSLCRL"),
+        ("PGSSLMODE", "verify-full", "certificate"),
+    ] {
+        project.rabbet_with_env("ls", &[(variable, value)]).exits_with(0);
+        project.rabbet_with_env("run", &[(variable, value)]).exits_with(2).prints(reason);
+    }
+}
+
+#[test]
+fn a_failed_handshake_that_leads_to_plain_text_is_told_once() {
+    let project = Project::on_postgres().with_table_model("t", "select 1 as n");
+    let output = project.database().output();
+    let server = format!("{}:{}", output["host"].as_str().unwrap(), output["port"]);
+    let front = TcpListener::bind("127.0.0.1:0").unwrap();
+    let project = project.with_profile(json!({"host": "127.0.0.1", "port": front.local_addr().unwrap().port()}));
+    // It offers TLS and then hangs up, and passes plain connections on.
+    thread::spawn(move || {
+        for mut client in front.incoming().flatten() {
+            let mut head = [0; 8];
+            client.read_exact(&mut head).unwrap();
+            if head[..4] == 8_u32.to_be_bytes() {
+                client.write_all(b"S").unwrap();
+                continue;
+            }
+            let mut server = TcpStream::connect(&server).unwrap();
+            server.write_all(&head).unwrap();
+            for (from, to) in [(&client, &server), (&server, &client)] {
+                let (mut from, mut to) = (from.try_clone().unwrap(), to.try_clone().unwrap());
+                thread::spawn(move || io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    assert_eq!(project.rabbet("run").exits_with(0).stdout.matches("not encrypted").count(), 1);
 }
 
 #[test]

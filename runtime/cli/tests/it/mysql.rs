@@ -119,6 +119,41 @@ pub fn a_connection_knows_its_transaction_and_can_be_cancelled() {
 }
 
 #[test]
+pub fn a_procedure_gives_its_first_rows() {
+    let project = Project::on_mysql();
+    project.execute("create procedure p() begin select 1; select 2; end; create procedure q() select 3");
+    for (sql, expected) in [("/* note */ call p()", "1"), ("do 0; call q()", "3"), ("call p(); select 4", "4")] {
+        assert_eq!(project.rows(sql), [[expected]]);
+    }
+    assert!(project.rows("call p(); do 0").is_empty());
+}
+
+#[test]
+pub fn what_a_function_or_a_hook_sets_ends_with_its_node() {
+    let project = Project::on_mysql();
+    let role = project.database().schema().to_owned();
+    let project = project
+        .with_table_model("one", "select change_zone() as n")
+        .with_table_model("two", "select @@time_zone = '+09:00' as zone, @mark as mark from {{ ref('one') }}")
+        .with_model(
+            "three",
+            &format!("{{{{ config(post_hook='set role {role}') }}}} select * from {{{{ ref('two') }}}}"),
+        )
+        .with_table_model(
+            "four",
+            &format!("select coalesce(current_role(), '') like '%{role}%' as role from {{{{ ref('three') }}}}"),
+        );
+    project.execute(&format!(
+        "create function change_zone() returns int deterministic begin set time_zone = '+09:00', @mark = 1; return 1; end;
+         create role {role}; grant {role} to current_user"
+    ));
+    let run = project.rabbet("run --threads 1");
+    project.execute(&format!("drop role {role}"));
+    run.exits_with(0);
+    assert_eq!(project.rows("select zone, mark is null, role from two, four"), [["0", "1", "0"]]);
+}
+
+#[test]
 pub fn a_row_can_be_longer_than_a_packet() {
     let project = Project::on_mysql();
     let row = project.rows("select repeat('a', 9000000), repeat('b', 9000000), 'end'").remove(0);

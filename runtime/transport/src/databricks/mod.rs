@@ -28,7 +28,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("oauth_scopes"),
         Slot::public("azure_client_id"),
         Slot::secret("azure_client_secret"),
-        Slot::public("session_properties"),
+        Slot::public("session_properties").binding(),
         Slot::secret("connection_parameters").endpoint(),
         Slot::public("query_tags"),
         Slot::public("connect_retries"),

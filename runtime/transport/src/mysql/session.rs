@@ -12,7 +12,10 @@ use super::profile::Profile;
 use super::sign_in;
 use super::values::Field;
 use super::wire::{Reader, Wire};
-use crate::{Cancel, Connection, Destination, Error, ErrorKind, Fetch, Load, Reply, Result, TextRow, TransactionState};
+use crate::results::Results;
+use crate::{
+    Cancel, Cell, Connection, Destination, Error, ErrorKind, Fetch, Load, Reply, Result, TextRow, TransactionState,
+};
 
 const QUIT: u8 = 0x01;
 const QUERY: u8 = 0x03;
@@ -24,6 +27,8 @@ const MORE_RESULTS: u64 = 0x8;
 const NO_BACKSLASH_ESCAPES: u64 = 0x200;
 /// The schema does not exist yet, or is not this user's.
 const NO_SUCH_SCHEMA: [&str; 2] = ["1049", "1044"];
+/// What a reset leaves as it is. Servers without roles pass over the comments.
+const IDENTITY: &str = "select /*M!100005 current_role(), */ /*!80000 current_role(), */ database()";
 
 pub struct Session {
     wire: Wire,
@@ -32,6 +37,8 @@ pub struct Session {
     pub(super) warnings: u64,
     server: BTreeMap<String, String>,
     canceller: Arc<Canceller>,
+    /// The answer to [`IDENTITY`] in the new session.
+    identity: Vec<Vec<Cell>>,
     lost: Option<Error>,
 }
 
@@ -52,29 +59,34 @@ type RowTaker<'a> = &'a mut dyn FnMut(&[Field], Reader<'_>, &mut Reply) -> Resul
 impl Session {
     pub fn open(profile: &Arc<Profile>) -> Result<Self> {
         let mut session = Self::sign_in(profile)?;
-        session.set_up().map(|()| session)
+        session.identity = session.set_up()?;
+        Ok(session)
     }
 
     fn sign_in(profile: &Arc<Profile>) -> Result<Self> {
         let (wire, greeting) = sign_in::connect(profile)?;
         let canceller = Arc::new(Canceller { profile: profile.clone(), connection_id: greeting.connection_id });
         let server = BTreeMap::from([("server_version".to_owned(), greeting.version)]);
-        Ok(Self { wire, status: 0, warnings: 0, server, canceller, lost: None })
+        Ok(Self { wire, status: 0, warnings: 0, server, canceller, identity: Vec::new(), lost: None })
     }
 
-    fn set_up(&mut self) -> Result<()> {
+    /// Gives the answer to [`IDENTITY`].
+    fn set_up(&mut self) -> Result<Vec<Vec<Cell>>> {
         let quoted = |name: &String| format!("`{}`", name.replace('`', "``"));
         let profile = &self.canceller.profile;
         let mut sql = "set names utf8mb4, autocommit = 1".to_owned();
         sql.extend(profile.collation.iter().map(|name| format!(", collation_connection = {}", quoted(name))));
         sql.extend(profile.session_sql.iter().map(|settings| format!("; {settings}")));
         sql.extend(profile.schema.iter().map(|name| format!("; use {}", quoted(name))));
-        match self.run(&sql, Fetch::Nothing) {
-            // Servers that only speak MySQL's protocol give this no code of its own.
-            Err(error) if error.message.contains("Unknown database") => Ok(()),
-            Err(error) if !error.code.as_deref().is_some_and(|code| NO_SUCH_SCHEMA.contains(&code)) => Err(error),
-            _ => Ok(()),
-        }
+        // Servers that only speak MySQL's protocol give this no code of its own.
+        let lacks_schema = |error: &Error| {
+            error.message.contains("Unknown database") || NO_SUCH_SCHEMA.contains(&error.code.as_deref().unwrap_or(""))
+        };
+        let reply = match self.run(&format!("{sql}; {IDENTITY}"), Fetch::All) {
+            Err(error) if lacks_schema(&error) => self.run(IDENTITY, Fetch::All),
+            reply => reply,
+        };
+        Ok(reply?.rows)
     }
 
     pub(super) fn has_own_collation(&self) -> bool {
@@ -89,7 +101,7 @@ impl Session {
         self.lost.clone().map_or(Ok(()), Err)?;
         let sent = self.wire.command(command, argument.as_bytes());
         // A server that hangs up on a long text says why first.
-        let outcome = self.read_results(take).and_then(|outcome| match outcome {
+        let outcome = self.read_results(Results::of(argument), take).and_then(|outcome| match outcome {
             Ok(reply) => sent.map(|()| Ok(reply)),
             Err(error) => Ok(Err(error)),
         });
@@ -112,7 +124,7 @@ impl Session {
     }
 
     /// The outer error is the connection's, and the inner one the statement's.
-    fn read_results(&mut self, take: RowTaker<'_>) -> io::Result<Result<Reply>> {
+    fn read_results(&mut self, mut results: Results, take: RowTaker<'_>) -> io::Result<Result<Reply>> {
         loop {
             let mut head = self.wire.receive()?;
             if let Some(error) = head.error() {
@@ -129,7 +141,9 @@ impl Session {
                     Err(error) => return Ok(Err(error)),
                 },
             };
+            results.add(reply);
             if self.status & MORE_RESULTS == 0 {
+                let reply = results.finish();
                 return Ok(Ok(Reply { status: format!("SUCCESS {}", reply.rows_affected.unwrap_or(0)), ..reply }));
             }
         }
@@ -197,7 +211,12 @@ impl Connection for Session {
 
     fn reset(&mut self) -> Result<()> {
         self.exchange(RESET, "", &mut |_, _, _| Ok(()))?;
-        self.set_up()
+        let is_as_new = self.set_up()? == self.identity;
+        is_as_new.then_some(()).ok_or_else(|| Error::statement("the session keeps another role or schema"))
+    }
+
+    fn undo_side_effects(&mut self) -> Result<()> {
+        self.reset()
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {

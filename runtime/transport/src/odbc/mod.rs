@@ -6,6 +6,7 @@
 mod ffi;
 mod handle;
 mod profile;
+mod psqlodbc;
 mod session;
 mod statement;
 mod values;
@@ -33,6 +34,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("client_id"),
         Slot::secret("client_secret"),
         Slot::public("connect_timeout"),
+        Slot::public("sslmode"),
     ],
     has_sessions: true,
     is_embedded: false,

@@ -2,6 +2,7 @@
 
 use rabbet_report::MASK;
 
+use super::psqlodbc;
 use crate::slots::{Fields, scalar_text};
 use crate::{Error, ErrorKind, Result, Slots, without_credentials};
 
@@ -31,6 +32,11 @@ impl Profile {
                 &[("Server", "host"), ("Port", "port"), ("Database", "database"), ("UID", "user"), ("PWD", "password")],
             )?,
         });
+        // A DSN or a connection string may hold a stricter mode, which a default must not replace.
+        let bare_driver =
+            fields.text("driver")?.filter(|_| given.is_none() && !keywords.iter().any(|(it, _)| it == "DSN"));
+        let ssl_mode = fields.text("sslmode")?.or_else(|| psqlodbc::default_ssl_mode(&bare_driver?));
+        keywords.extend(ssl_mode.map(|mode| ("SSLMode".to_owned(), mode)));
         let mut options = Keywords::new();
         for (keyword, value) in fields.mapping("odbc_options")?.into_iter().flat_map(Fields::entries) {
             if keyword.contains([';', '=', '{', '}']) {

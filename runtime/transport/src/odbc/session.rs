@@ -13,12 +13,16 @@ use regex::Regex;
 use super::ffi::{encode, terminated};
 use super::handle::{Handle, Kind};
 use super::profile::Profile;
+use super::psqlodbc;
 use super::statement::Statement;
+use crate::results::Results;
 use crate::{Cancel, Connection, Destination, Error, Fetch, Load, Notice, Reply, Result, TextRow, TransactionState};
 
 const ODBC_VERSION: i32 = 200;
 const AUTOCOMMIT: i32 = 102;
 const LOGIN_TIMEOUT: i32 = 103;
+const ISOLATION: i32 = 108;
+const READ_COMMITTED: usize = 2;
 const DBMS_VERSION: u16 = 18;
 const COMMIT: i16 = 0;
 const ROLLBACK: i16 = 1;
@@ -59,6 +63,9 @@ impl Connected {
         let code =
             unsafe { (api.connect)(handle.raw, no_window, text.as_ptr(), length, ptr::null_mut(), 0, &mut 0, 0) };
         handle.check(code).map_err(|error| profile.explain(error))?;
+        // At a stricter level, a transaction would not see what was committed while it waited for its lock.
+        // SAFETY: the handle is live, and the value is a number. A driver without that level keeps its own.
+        unsafe { (api.set_connection)(handle.raw, ISOLATION, READ_COMMITTED, 0) };
         Ok(Self { handle, _environment: environment })
     }
 
@@ -124,7 +131,10 @@ impl Connection for Session {
     fn run(&mut self, sql: &str, fetch: Fetch) -> Result<Reply> {
         match transaction_verb(sql) {
             Some(verb) => self.steer_transaction(&verb).map(|()| Reply { status: verb, ..Reply::default() }),
-            None => self.execute(sql, |statement| statement.last_reply(fetch)),
+            None => {
+                let mut reply = self.execute(sql, |statement| statement.last_reply(Results::of(sql), fetch))?;
+                psqlodbc::restore_offsets(&mut reply, self).map(|()| reply)
+            }
         }
     }
 
@@ -145,6 +155,11 @@ impl Connection for Session {
         self.steer_transaction("ROLLBACK")?;
         self.connection = Connected::open(&self.profile)?;
         Ok(())
+    }
+
+    /// A Spark cluster's functions cannot change its session, and signing in to one is slow.
+    fn undo_side_effects(&mut self) -> Result<()> {
+        if self.profile.connection_string.contains("HTTPPath=") { Ok(()) } else { self.reset() }
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {

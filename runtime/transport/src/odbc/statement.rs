@@ -3,6 +3,7 @@
 use super::ffi::{C_TEXT, Unit, decode, encode, terminated};
 use super::handle::{Handle, NO_DATA, SUCCESS_WITH_INFO};
 use super::values::Family;
+use crate::results::Results;
 use crate::{Cell, Column, Error, Fetch, Notice, Reply, Result, TextRow};
 
 const NO_SCAN: i32 = 2;
@@ -37,12 +38,12 @@ impl<'a> Statement<'a> {
     }
 
     /// Goes through every result and row, since a driver may run the statement, or report its failure, only then.
-    pub fn last_reply(&self, fetch: Fetch) -> Result<Reply> {
+    pub fn last_reply(&self, mut results: Results, fetch: Fetch) -> Result<Reply> {
         loop {
-            let reply = self.reply(fetch)?;
+            results.add(self.reply(fetch)?);
             // SAFETY: the handle is live.
             if self.handle.check(unsafe { (self.handle.api.more_results)(self.handle.raw) })? == NO_DATA {
-                return Ok(reply);
+                return Ok(results.finish());
             }
         }
     }

@@ -5,12 +5,14 @@
 mod copy;
 mod passfile;
 mod profile;
+mod reset;
 mod service;
 mod session;
 mod session_attrs;
 mod sign_in;
 mod split;
 mod stream;
+mod traces;
 mod types;
 mod values;
 mod wire;
@@ -32,16 +34,16 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("user"),
         Slot::secret("password"),
         Slot::public("database"),
-        Slot::public("role"),
-        Slot::public("search_path"),
+        Slot::public("role").binding(),
+        Slot::public("search_path").binding(),
         Slot::public("application_name"),
         Slot::public("connect_timeout"),
         Slot::public("keepalives_idle"),
         Slot::public("retries"),
-        Slot::public("sslmode"),
-        Slot::public("sslcert"),
-        Slot::public("sslkey"),
-        Slot::public("sslrootcert"),
+        Slot::public("sslmode").binding(),
+        Slot::public("sslcert").binding(),
+        Slot::public("sslkey").binding(),
+        Slot::public("sslrootcert").binding(),
     ],
     has_sessions: true,
     is_embedded: false,

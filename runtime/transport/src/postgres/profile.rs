@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::passfile;
 use super::service::Service;
 use super::session_attrs::SessionAttrs;
+use super::traces::Functions;
 use crate::slots::Fields;
 use crate::tls::{Roots, Trust};
 use crate::{Error, Result, Slots};
@@ -39,6 +40,7 @@ pub struct Profile {
     pub retries: u32,
     pub ssl: Ssl,
     pub session_attrs: &'static [SessionAttrs],
+    pub functions: Functions,
     pub warnings: Vec<String>,
 }
 
@@ -181,6 +183,7 @@ impl Profile {
             retries: fields.number("retries")?.unwrap_or(1),
             ssl: ssl(&sources)?,
             session_attrs: SessionAttrs::in_order(sources.variable("PGTARGETSESSIONATTRS").as_deref())?,
+            functions: Functions::default(),
             warnings: sources.service.warnings,
         })
     }

@@ -15,6 +15,7 @@ use postgres_protocol::message::frontend;
 use super::copy::CopyIn;
 use super::profile::Profile;
 use super::sign_in::{Canceller, Route};
+use super::traces::Seen;
 use super::wire::{Wire, server_error, server_notice};
 use super::{split, stream, types, values};
 use crate::{
@@ -29,11 +30,17 @@ const NO_COPY: &str = "`copy` to or from the client cannot be run as a statement
 pub struct Session {
     pub(super) wire: Wire,
     transaction: TransactionState,
-    parameters: BTreeMap<String, String>,
+    pub(super) profile: Arc<Profile>,
+    pub(super) parameters: BTreeMap<String, String>,
+    /// Those that a reset brings back.
+    pub(super) first_parameters: BTreeMap<String, String>,
     notices: Vec<Notice>,
     canceller: Arc<Canceller>,
     /// What the profile asks of a new session, beyond its startup message.
-    set_up: Vec<String>,
+    pub(super) set_up: Vec<String>,
+    pub(super) seen: Seen,
+    /// Whether a reset must travel ahead of whatever is sent next.
+    pub(super) is_reset_due: bool,
     lost: Option<Error>,
 }
 
@@ -46,11 +53,15 @@ pub(super) enum Mode {
 
 impl Session {
     /// Takes the wire just after the server has accepted the user.
-    pub fn open(profile: &Profile, wire: Wire, route: &Route) -> Result<Self> {
+    pub fn open(profile: &Arc<Profile>, wire: Wire, route: &Route) -> Result<Self> {
         let mut session = Self {
             wire,
             transaction: TransactionState::Idle,
             parameters: BTreeMap::from([("server_version".to_owned(), String::new())]),
+            profile: profile.clone(),
+            first_parameters: BTreeMap::new(),
+            seen: Seen::default(),
+            is_reset_due: false,
             notices: Vec::new(),
             canceller: Arc::new(Canceller { route: route.clone(), process: 0, key: 0 }),
             set_up: Vec::new(),
@@ -73,16 +84,9 @@ impl Session {
             session.set_up.push("set datestyle to 'ISO'".to_owned());
         }
         session.set_up.extend(profile.role.iter().map(|role| format!("set role {role}")));
-        session.set_up_after(&[]).map_err(|error| route.refused(error))?;
+        session.set_up_between(&[], None).map_err(|error| route.refused(error))?;
+        session.first_parameters = session.parameters.clone();
         Ok(session)
-    }
-
-    fn set_up_after(&mut self, first: &[&str]) -> Result<()> {
-        let set_up = self.set_up.clone();
-        let texts = first.iter().copied().chain(set_up.iter().map(String::as_str));
-        let requests: Vec<_> = texts.map(|sql| Request { sql, fetch: Fetch::Nothing }).collect();
-        // A session that may have another role than the profile's must not be used.
-        self.pipeline(&requests).map(drop).map_err(|failure| self.give_up(failure.error))
     }
 
     pub(super) fn give_up(&mut self, mut error: Error) -> Error {
@@ -100,11 +104,13 @@ impl Session {
     /// Sends what `write` puts in the outbox, all or nothing.
     pub(super) fn send(&mut self, write: impl FnOnce(&mut BytesMut) -> io::Result<()>) -> Result<()> {
         self.lost.clone().map_or(Ok(()), Err)?;
-        if let Err(error) = write(&mut self.wire.outbox) {
-            self.wire.outbox.clear();
-            return Err(Error::statement(format!("the text cannot be sent to Postgres: {error}")));
-        }
-        let Err(cause) = self.wire.flush() else { return Ok(()) };
+        let mut out = self.wire.outbox.split();
+        let resets = if self.is_reset_due { self.write_due_reset(&mut out) } else { Ok(0) };
+        let resets = resets.and_then(|resets| write(&mut out).map(|()| resets));
+        let resets =
+            resets.map_err(|error| Error::statement(format!("the text cannot be sent to Postgres: {error}")))?;
+        self.wire.outbox = out;
+        let Err(cause) = self.wire.flush() else { return self.read_due_reset(resets) };
         // A server that hangs up says why first.
         let _ = self.wire.socket.set_nonblocking(true);
         while let Ok(message) = self.wire.receive() {
@@ -193,7 +199,8 @@ impl Session {
 
 impl Connection for Session {
     fn run(&mut self, sql: &str, fetch: Fetch) -> Result<Reply> {
-        self.send(|out| frontend::query(sql, out))?;
+        self.seen.add(sql);
+        self.send(|out| frontend::query(with_isolation(sql), out))?;
         let mut replies = Vec::new();
         self.read_replies(Mode::Simple, |_| fetch, &mut replies)?;
         Ok(replies.pop().unwrap_or_default())
@@ -213,6 +220,7 @@ impl Connection for Session {
         let backslashes_escape = self.parameters.get("standard_conforming_strings").is_some_and(|on| on == "off");
         let mut parts = Vec::new();
         for request in requests {
+            self.seen.add(request.sql);
             let statements = split::statements(request.sql, backslashes_escape);
             parts.extend(statements.into_iter().map(|range| Part { request, start: range.start, end: range.end }));
         }
@@ -239,6 +247,7 @@ impl Connection for Session {
     }
 
     fn stream(&mut self, sql: &str, take: &mut dyn FnMut(&TextRow) -> bool) -> Result<()> {
+        self.seen.add(sql);
         stream::read(self, sql, take)
     }
 
@@ -254,10 +263,11 @@ impl Connection for Session {
     }
 
     fn reset(&mut self) -> Result<()> {
-        match self.transaction {
-            TransactionState::Idle => self.set_up_after(&["discard all"]),
-            _ => self.set_up_after(&["rollback", "discard all"]),
-        }
+        self.reset_now()
+    }
+
+    fn undo_side_effects(&mut self) -> Result<()> {
+        self.reset_later()
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {
@@ -296,8 +306,14 @@ impl Part<'_> {
     }
 }
 
-fn write_statement(sql: &str, out: &mut BytesMut) -> io::Result<()> {
-    frontend::parse("", sql, [], out)?;
+/// At a stricter level, which a database can make its default, a transaction would not see what was committed while
+/// it waited for its lock.
+fn with_isolation(sql: &str) -> &str {
+    if sql == "BEGIN" { "BEGIN ISOLATION LEVEL READ COMMITTED" } else { sql }
+}
+
+pub(super) fn write_statement(sql: &str, out: &mut BytesMut) -> io::Result<()> {
+    frontend::parse("", with_isolation(sql), [], out)?;
     let no_values: [(); 0] = [];
     frontend::bind("", "", [], no_values, |(), _| Ok(IsNull::Yes), [], out).map_err(|_| io::ErrorKind::InvalidInput)?;
     frontend::describe(b'P', "", out)?;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
 use rabbet_transport::Cell::{self, Int};
-use rabbet_transport::{ErrorKind, Fetch, TransactionState};
+use rabbet_transport::{Connection, ErrorKind, Fetch, TransactionState};
 use serde_json::json;
 
 use crate::server::SERVER;
@@ -67,10 +67,11 @@ fn each_kind_of_password_signs_in_and_a_wrong_one_does_not() {
 }
 
 #[test]
-fn a_silent_server_times_out_and_is_tried_again() {
+fn a_silent_server_times_out_once_for_each_try() {
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = silent.local_addr().unwrap().port();
-    let error = SERVER.connect(json!({"port": port, "connect_timeout": 1, "retries": 1})).err().unwrap();
+    let error = SERVER.connect(json!({"port": port, "connect_timeout": 1, "retries": 1, "sslmode": "prefer"}));
+    let error = error.err().unwrap();
     assert!(error.message.contains("connect_timeout"), "{error}");
     silent.set_nonblocking(true).unwrap();
     assert_eq!(silent.incoming().map_while(Result::ok).count(), 2);
@@ -96,6 +97,41 @@ fn a_reset_restores_the_profiles_role_and_settings() {
     db.reset().unwrap();
     assert_eq!(db.row(sql), expected);
     assert!(SERVER.connect(json!({"role": "absent"})).err().unwrap().message.contains("absent"));
+}
+
+/// A connection to a new database, whose first reset has passed.
+fn used_connection(database: &str, set_up: &str, mut profile: serde_json::Value) -> Box<dyn Connection> {
+    SERVER.admin().exec(&format!("create database {database}"));
+    SERVER.connect(json!({"database": database})).unwrap().exec(set_up);
+    profile["database"] = database.into();
+    let mut db = SERVER.connect(profile).unwrap();
+    db.undo_side_effects().unwrap();
+    db
+}
+
+#[test]
+fn side_effects_are_undone_at_no_round_trip_and_stay_undone() {
+    let (port, trips) = counting_relay();
+    let mut db = used_connection("undone", "", json!({"port": port, "role": "hashed"}));
+    let (sql, expected) = ("select current_user, current_setting('timezone')", [text("hashed"), text("UTC")]);
+    for next in [&["select 1"][..], &["begin", "rollback"], &["select 1", "select nope"], &["vacuum pg_am"], &["\0"]] {
+        db.exec("set role clear; set timezone = 'Asia/Tokyo'");
+        trips.store(0, SeqCst);
+        db.undo_side_effects().unwrap();
+        let _ = db.pipeline(&requests(next));
+        assert!(trips.load(SeqCst) <= 1);
+        assert_eq!(db.row(sql), expected);
+    }
+}
+
+#[test]
+fn nothing_runs_after_a_reset_that_fails() {
+    let mut db = used_connection("unset", "create role passing; create table t (n int)", json!({"role": "passing"}));
+    db.undo_side_effects().unwrap();
+    SERVER.admin().exec("drop role passing");
+    let error = db.run("insert into t values (1)", Fetch::Nothing).unwrap_err();
+    assert!(error.is_connection_lost() && error.message.contains("passing"), "{error}");
+    assert_eq!(SERVER.connect(json!({"database": "unset"})).unwrap().cell("select count(*) from t"), Int(0));
 }
 
 #[test]

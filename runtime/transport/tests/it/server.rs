@@ -24,23 +24,7 @@ stop() { pg_ctl -D data -m immediate stop || true; rm -rf "$PWD"; }
 trap stop EXIT
 umask 077
 
-key='-nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1'
-self_signed() { openssl req -x509 $key -subj "/CN=$2" -keyout "$1.key" -out "$1.crt"; }
-issued() {
-    name=$1 subject=$2; shift 2
-    openssl req $key -subj "/CN=$subject" -keyout "$name.key" |
-        openssl x509 -req -CA root.crt -CAkey root.key -CAcreateserial -out "$name.crt" "$@"
-}
-self_signed root root
-self_signed other_root root
-self_signed self localhost
-echo 'subjectAltName=DNS:localhost' > modern.ext
-issued modern 127.0.0.1 -extfile modern.ext
-echo 'subjectAltName=DNS:elsewhere' > misnamed.ext
-issued misnamed localhost -extfile misnamed.ext
-issued plain localhost
-issued expired localhost -days -1 || issued expired localhost -days 0
-issued client certified
+eval "$CERTIFICATES"
 
 initdb -D data -U admin -E UTF8 --locale C --no-sync
 cat > data/pg_hba.conf <<END
@@ -84,6 +68,7 @@ pub static SERVER: LazyLock<Server> = LazyLock::new(|| {
     let log = tempfile::NamedTempFile::new().unwrap();
     let mut command = Command::new("sh");
     command.args(["-c", SCRIPT]).current_dir(&folder).env("PORT", port.to_string()).env("HOME", &folder);
+    command.env("CERTIFICATES", include_str!("certificates.sh"));
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.reopen().unwrap());
     // Postgres refuses to run as root.
     if fs::metadata(&folder).unwrap().uid() == 0 {

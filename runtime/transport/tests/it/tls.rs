@@ -1,5 +1,7 @@
 //! Each `sslmode`, against each kind of certificate.
 
+use std::process::Command;
+
 use parking_lot::{Mutex, MutexGuard};
 use rabbet_transport::{Cell, Destination};
 use serde_json::{Value, json};
@@ -15,6 +17,8 @@ fn present(certificate: &str, newest_protocol: &str) -> MutexGuard<'static, ()> 
         ("ssl_cert_file", &SERVER.file(&format!("{certificate}.crt"))),
         ("ssl_key_file", &SERVER.file(&format!("{certificate}.key"))),
         ("ssl_max_protocol_version", newest_protocol),
+        ("ssl_ecdh_curve", "prime256v1"),
+        ("ssl_ciphers", "HIGH"),
     ]);
     turn
 }
@@ -72,10 +76,119 @@ fn the_issuer_and_the_name_are_checked_as_libpq_checks_them() {
     }
 }
 
+/// Whether libpq connects to the server as if it were `host`.
+fn psql_connects(mode: &str, host: &str, root: &str) -> bool {
+    let (port, root) = (SERVER.port, SERVER.file(&format!("{root}.crt")));
+    let server = format!("host={host} hostaddr=127.0.0.1 port={port} sslmode={mode} sslrootcert={root}");
+    let mut psql = Command::new("psql");
+    psql.args(["-Xc", "", &format!("{server} user=clear password=pässword dbname=postgres")]);
+    psql.output().unwrap().status.success()
+}
+
+#[test]
+fn a_chain_is_taken_and_refused_as_by_libpq() {
+    const HOST: &str = "db.corp.test";
+    let cases = [
+        ("under_old_style", "old_style", HOST, None),
+        ("under_lapsed", "lapsed", HOST, Some("`CN=lapsed` expired")),
+        ("under_lapsed", "renewed", HOST, None),
+        ("under_no_authority", "no_authority", HOST, Some("may not issue")),
+        ("under_no_signer", "no_signer", HOST, Some("may not issue")),
+        ("under_for_clients", "for_clients", HOST, Some("not meant for servers")),
+        ("under_unknown", "unknown", HOST, Some("critical extension")),
+        ("under_shallow", "shallow", HOST, None),
+        ("under_corp", "corp", HOST, None),
+        ("under_corp", "under_corp", HOST, Some("no trusted root")),
+        ("under_not_corp", "not_corp", HOST, Some("may not vouch")),
+        ("under_one_firm", "one_firm", HOST, Some("may not vouch")),
+        ("of_firm", "one_firm", HOST, None),
+        ("common_inside", "corp", HOST, None),
+        ("common_outside", "corp", "db.other.test", Some("may not vouch")),
+        ("common_alike", "corp", "db.evilcorp.test", Some("may not vouch")),
+        ("common_excluded", "not_corp", HOST, Some("may not vouch")),
+        ("address_inside", "corp", "10.1.2.3", None),
+        ("address_inside", "corp", "10.1.2.4", Some("does not name")),
+        ("address_outside", "corp", "11.1.2.3", Some("may not vouch")),
+        ("wildcard", "root", HOST, None),
+        ("wildcard", "root", "a.db.corp.test", Some("does not name")),
+        ("client_only", "client_only", HOST, Some("not meant for servers")),
+        ("signer_only", "root", HOST, Some("not meant for servers")),
+        ("netscape_client", "root", HOST, Some("not meant for servers")),
+        ("through_link", "root", HOST, None),
+        ("through_link", "link", HOST, Some("no trusted root")),
+        ("through_lapsed_link", "root", HOST, Some("expired")),
+        ("through_server_link", "root", HOST, Some("may not issue")),
+        ("through_deep_link", "shallow", HOST, Some("fewer authorities")),
+        ("through_limited_link", "root", HOST, Some("may not vouch")),
+        ("bare", "root", HOST, Some("no trusted root")),
+        ("bare", "link_and_root", HOST, None),
+    ];
+    for (certificate, root, host, fault) in cases {
+        let _turn = present(certificate, "TLSv1.3");
+        for mode in ["verify-ca", "verify-full"] {
+            let fault = fault.filter(|fault| mode == "verify-full" || *fault != "does not name");
+            assert_eq!(psql_connects(mode, host, root), fault.is_none(), "psql, {certificate}, {root}, {mode}");
+            let refusal = refusal_as(mode, host, root);
+            let is_right = refusal.as_ref().map(|text| fault.is_some_and(|fault| text.contains(fault)));
+            assert_eq!(is_right, fault.map(|_| true), "{certificate}, {root}, {mode}: {refusal:?}");
+        }
+    }
+}
+
+/// Only a variable can send a connection for `host` to another address, so a process of its own connects.
+fn refusal_as(mode: &str, host: &str, root: &str) -> Option<String> {
+    let slots = json!({
+        "host": host, "port": SERVER.port, "user": "clear", "password": "pässword", "database": "postgres",
+        "sslmode": mode, "sslrootcert": SERVER.file(&format!("{root}.crt")), "retries": 0,
+    });
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", "tls::a_host_can_have_another_address", "--nocapture"]);
+    let output = child.env("PGHOSTADDR", "127.0.0.1").env("SLOTS", slots.to_string()).output().unwrap();
+    (!output.status.success()).then(|| String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn a_host_can_have_another_address() {
+    if let Ok(slots) = std::env::var("SLOTS") {
+        crate::open("postgres", serde_json::from_str(&slots).unwrap()).connect().unwrap();
+    } else {
+        let _turn = present("wildcard", "TLSv1.3");
+        assert_eq!(refusal_as("verify-full", "any.corp.test", "root"), None);
+    }
+}
+
+#[test]
+fn the_curve_p521_serves_for_keys_and_for_their_exchange() {
+    for (certificate, curve) in [("p521", "prime256v1"), ("p521", "secp521r1"), ("rsa", "secp521r1")] {
+        for protocol in ["TLSv1.2", "TLSv1.3"] {
+            let _turn = present(certificate, protocol);
+            SERVER.configure(&[("ssl_ecdh_curve", curve)]);
+            assert_eq!(encrypted(json!({"sslmode": null})), Ok(true), "{certificate}, {curve}, {protocol}");
+            assert_eq!(verified("verify-full", "localhost", certificate), Ok(true));
+        }
+    }
+}
+
+#[test]
+fn what_only_libpq_can_encrypt_is_not_sent_in_plain_text() {
+    for (certificate, ciphers) in [("pss", "HIGH"), ("rsa", "AES128-SHA256")] {
+        let _turn = present(certificate, "TLSv1.2");
+        SERVER.configure(&[("ssl_ciphers", ciphers)]);
+        assert!(psql_connects("require", "localhost", certificate));
+        assert!(encrypted(json!({"sslmode": null})).unwrap_err().contains("sslmode: disable"));
+    }
+}
+
+#[test]
+fn prefer_goes_on_in_plain_text_where_libpq_would() {
+    let _turn = present("modern", "TLSv1.3");
+    assert_eq!(verified("prefer", "localhost", "other_root"), Ok(false));
+}
+
 #[test]
 fn a_common_name_does_not_outrank_the_alternative_names() {
     let _turn = present("misnamed", "TLSv1.3");
-    assert!(verified("verify-full", "localhost", "root").unwrap_err().contains("not valid for name"));
+    assert!(verified("verify-full", "localhost", "root").unwrap_err().contains("does not name the host"));
 }
 
 #[test]
@@ -88,7 +201,7 @@ fn an_expired_certificate_is_refused() {
 fn the_systems_roots_do_not_vouch_for_a_private_one() {
     let _turn = present("modern", "TLSv1.3");
     let error = encrypted(json!({"sslmode": null, "host": "localhost", "sslrootcert": "system"})).unwrap_err();
-    assert!(error.contains("UnknownIssuer"), "{error}");
+    assert!(error.contains("no trusted root"), "{error}");
 }
 
 #[test]

@@ -1,0 +1,76 @@
+//! Brings a session back to the state that its profile describes.
+
+use std::io;
+
+use bytes::BytesMut;
+use postgres_protocol::message::backend::Message;
+
+use super::session::{Session, write_statement};
+use super::traces::{self, Seen};
+use super::wire::server_error;
+use crate::{Cell, Connection, Error, Fetch, Reply, Request, Result, TransactionState};
+
+impl Session {
+    /// Runs the profile's set-up between other statements, and gives the last reply.
+    pub(super) fn set_up_between(&mut self, before: &[&str], after: Option<&str>) -> Result<Option<Reply>> {
+        let set_up = self.set_up.clone();
+        let texts = before.iter().copied().chain(set_up.iter().map(String::as_str)).chain(after);
+        let requests: Vec<_> = texts.map(|sql| Request { sql, fetch: Fetch::All }).collect();
+        // A session that may have another role than the profile's must not be used.
+        self.pipeline(&requests).map(|mut replies| replies.pop()).map_err(|failure| self.give_up(failure.error))
+    }
+
+    /// Fails if the session stays unlike a new one.
+    pub(super) fn reset_now(&mut self) -> Result<()> {
+        let (profile, seen) = (self.profile.clone(), self.seen);
+        let question = (seen.new_function || profile.functions.leave_traces().is_none()).then(traces::question);
+        let discard: &[_] = match self.transaction() {
+            TransactionState::Idle => &["discard all"],
+            _ => &["rollback", "discard all"],
+        };
+        self.is_reset_due = false;
+        let last = self.set_up_between(discard, question.as_deref())?;
+        if question.is_some() {
+            profile.functions.record(last.is_none_or(|reply| reply.rows != [[Cell::Bool(false)]]));
+        }
+        if seen.traces || profile.functions.leave_traces() == Some(true) {
+            return Err(Error::statement("the session may keep a setting that no reset clears"));
+        }
+        self.seen = Seen::default();
+        Ok(())
+    }
+
+    /// Lets the reset travel with the next statement. The first is sent alone, which shows that the server takes it.
+    pub(super) fn reset_later(&mut self) -> Result<()> {
+        let is_plain = !self.seen.traces && !self.seen.new_function && self.transaction() == TransactionState::Idle;
+        if !is_plain || self.profile.functions.leave_traces() != Some(false) {
+            return self.reset_now();
+        }
+        (self.is_reset_due, self.parameters) = (true, self.first_parameters.clone());
+        Ok(())
+    }
+
+    /// Gives the number of statements. No `Sync` follows them, so if one fails the server skips the next request.
+    pub(super) fn write_due_reset(&self, out: &mut BytesMut) -> io::Result<usize> {
+        // Without the commit, a rollback in the next request would undo the set-up.
+        let set_up = self.set_up.iter().map(String::as_str);
+        let statements: Vec<_> = ["discard all", "begin"].into_iter().chain(set_up).chain(["commit"]).collect();
+        statements.iter().try_for_each(|sql| write_statement(sql, out)).map(|()| statements.len())
+    }
+
+    pub(super) fn read_due_reset(&mut self, mut statements: usize) -> Result<()> {
+        while statements > 0 {
+            match self.receive()? {
+                Message::CommandComplete(_) => statements -= 1,
+                Message::ErrorResponse(body) => {
+                    let mut error = server_error(body.fields());
+                    error.message = format!("the connection could not be reset, so nothing ran: {}", error.message);
+                    return Err(self.give_up(error));
+                }
+                _ => {}
+            }
+        }
+        self.is_reset_due = false;
+        Ok(())
+    }
+}
