@@ -88,7 +88,7 @@ pub struct MacroFile {
     pub text: String,
 }
 
-/// A key of the adapter's outputs in `profiles.yml`. Jinja's `target` shows it unless the transport calls it secret.
+/// A key of the adapter's outputs in `profiles.yml`. Jinja's `target` shows it unless it is secret.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct ProfileField {
@@ -100,6 +100,8 @@ pub struct ProfileField {
     pub named_after_file: Option<String>,
     /// The transport's slot that the field fills. Without this, it fills the slot of its own name, if there is one.
     pub slot: Option<String>,
+    /// Keeps the value out of `target`, logs and artifacts. A field that fills a secret slot is secret without this.
+    pub secret: bool,
 }
 
 /// A setting for each part of a relation's name.

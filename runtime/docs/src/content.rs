@@ -47,10 +47,10 @@ struct Entry<'a> {
     package: &'a str,
     path: &'a str,
     materialized: Option<&'a str>,
-    relation: Option<&'a str>,
+    relation: Option<Cow<'a, str>>,
     url: Option<&'a str>,
     description_html: String,
-    tags: &'a [String],
+    tags: Vec<Cow<'a, str>>,
     facts: Vec<(&'a str, String)>,
     parents: &'a [String],
     /// For a macro, its arguments.
@@ -62,7 +62,7 @@ struct Entry<'a> {
 #[derive(Serialize)]
 struct Field<'a> {
     name: &'a str,
-    data_type: Option<&'a str>,
+    data_type: Option<Cow<'a, str>>,
     description_html: String,
 }
 
@@ -109,13 +109,14 @@ impl<'a> Entry<'a> {
         let (id, path) = (resource.unique_id(), resource.original_file_path());
         let built = observed.columns.get(id).map_or(&[][..], Vec::as_slice);
         let mut entry = Self::bare(id, resource.resource_type(), resource.name(), resource.package_name(), path);
-        (entry.tags, entry.parents) = (resource.tags(), resource.parents());
+        entry.tags = resource.tags().iter().map(|tag| mask_secrets(tag)).collect();
+        entry.parents = resource.parents();
         entry.add_fact("group", resource.group());
         match resource {
             Resource::Node(node) => {
                 entry.name = node.search_name();
                 entry.materialized = node.as_model().map(|_| node.config.materialized.as_str());
-                entry.relation = node.relation_name.as_deref();
+                entry.relation = node.relation_name.as_deref().map(mask_secrets);
                 entry.columns = fields(&node.columns, built);
                 entry.code = Some(mask_secrets(&node.raw_code)).filter(|code| !code.is_empty());
                 entry.compiled_code = observed.compiled_code.get(id).map(|code| mask_secrets(code));
@@ -125,7 +126,7 @@ impl<'a> Entry<'a> {
             }
             Resource::Source(source) => {
                 entry.name = format!("{}.{}", source.source_name, source.name);
-                entry.relation = source.relation_name.as_deref();
+                entry.relation = source.relation_name.as_deref().map(mask_secrets);
                 entry.columns = fields(&source.columns, built);
                 entry.add_fact("loader", Some(&source.loader));
                 let own = Some(&source.description).filter(|text| !text.is_empty());
@@ -150,7 +151,7 @@ impl<'a> Entry<'a> {
             Self::bare(&it.unique_id, ResourceType::Macro, &it.name, &it.package_name, &it.original_file_path);
         let arguments = it.arguments.iter().map(|argument| Field {
             name: &argument.name,
-            data_type: argument.kind.as_deref(),
+            data_type: argument.kind.as_deref().map(mask_secrets),
             description_html: to_html(&argument.description),
         });
         (entry.columns, entry.code) = (arguments.collect(), Some(mask_secrets(it.macro_sql.trim())));
@@ -176,11 +177,15 @@ fn fields<'a>(described: &'a [Column], built: &'a [BuiltColumn]) -> Vec<Field<'a
     let in_warehouse = built.iter().map(|built| {
         let description = described.iter().find(|column| is_same(column, built)).map(|it| it.description.as_str());
         let description = description.filter(|text| !text.is_empty()).or(built.comment).unwrap_or_default();
-        Field { name: built.name, data_type: Some(built.data_type), description_html: to_html(description) }
+        Field {
+            name: built.name,
+            data_type: Some(mask_secrets(built.data_type)),
+            description_html: to_html(description),
+        }
     });
     let others = described.iter().filter(|column| !built.iter().any(|built| is_same(column, built))).map(|column| {
         let description_html = to_html(&column.description);
-        Field { name: &column.name, data_type: column.data_type.as_deref(), description_html }
+        Field { name: &column.name, data_type: column.data_type.as_deref().map(mask_secrets), description_html }
     });
     in_warehouse.chain(others).collect()
 }

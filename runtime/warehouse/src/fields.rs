@@ -3,9 +3,9 @@
 use rabbet_contract::{Descriptor, ProfileField};
 use rabbet_transport::{Protocol, Slot};
 
-/// Whether any of the adapter's transports keeps the field secret.
+/// Whether the descriptor or any of its transports keeps the field secret.
 pub fn is_secret_field(descriptor: &Descriptor, field: &ProfileField) -> bool {
-    possible_slots(descriptor, field).iter().any(|slot| slot.secret)
+    field.secret || possible_slots(descriptor, field).iter().any(|slot| slot.secret)
 }
 
 /// The slot that a field fills in each of the adapter's transports.

@@ -1,11 +1,11 @@
 //! Reads an output of `profiles.yml` as its adapter describes it.
 //!
-//! The transport says which slots are secret. Those go to sign-in alone, and never into Jinja's `target`.
+//! The transport says which slots are secret, and the descriptor may add fields. Those go to sign-in alone, and never into Jinja's `target`.
 
 use std::sync::Arc;
 
 use rabbet_contract::{Capabilities, Descriptor, ProfileField};
-use rabbet_report::{Diagnostic, Event, Level, Location, Result, nearest};
+use rabbet_report::{Diagnostic, Event, Level, Location, Result, nearest, register_name, register_secret};
 use rabbet_transport::{BulkPath, Protocol, Slots, without_credentials};
 use serde_json::{Map, Value, json};
 
@@ -62,6 +62,13 @@ impl Target {
             let is_for_another_transport = slot.is_none() && !possible_slots(&descriptor, field).is_empty();
             match slot {
                 Some(slot) if is_given || !slot.is_endpoint => drop(slots.insert(slot.name.to_owned(), value.clone())),
+                None if is_given
+                    && value != ""
+                    && possible_slots(&descriptor, field).iter().any(|it| it.is_binding) =>
+                {
+                    let error = fault(format!("sets `{}`, which has no effect over {}", field.name, protocol.name));
+                    return Err(error.hint("remove it, and give the driver's own keyword under `odbc_options`"));
+                }
                 None if is_given && is_for_another_transport => {
                     let message = format!("profiles.yml: `{}` has no effect over {}.", field.name, protocol.name);
                     Event::new(Level::Warn, "Note", &message).emit();
@@ -69,8 +76,12 @@ impl Target {
                 _ => {}
             }
             let is_idle = is_for_another_transport && value.is_null();
+            if field.secret {
+                value.as_str().into_iter().for_each(register_secret);
+            }
             if !is_idle && !is_secret_field(&descriptor, field) {
                 let shown = value.as_str().map_or_else(|| value.clone(), |text| without_credentials(text).into());
+                shown.as_str().into_iter().for_each(register_name);
                 aliases.extend(field.aliases.iter().map(|alias| (alias.clone(), shown.clone())));
                 public.insert(field.name.clone(), shown);
             }
@@ -79,7 +90,7 @@ impl Target {
 
         let threads = match (profile.threads, profile.fields.get("threads").and_then(text_of)) {
             (Some(threads), _) => threads,
-            (None, Some(text)) => text.parse().map_err(|_| fault(format!("has `threads: {text}`, not a number")))?,
+            (None, Some(text)) => text.parse().map_err(|_| fault("has a `threads` that is not a number".into()))?,
             (None, None) => 1,
         };
         let schema = public.get("schema").and_then(text_of).ok_or_else(|| fault("has no `schema`".into()))?;
@@ -164,7 +175,13 @@ fn file_stem(path: &str) -> Option<&str> {
 
 fn warn_of_unknown_fields(profile: Profile<'_>, descriptor: &Descriptor) {
     let known = || descriptor.profile.iter().flat_map(spellings).chain(["type", "threads"]);
-    for key in profile.fields.keys().filter(|key| known().all(|name| name != *key)) {
+    for (key, value) in profile.fields.iter().filter(|(key, _)| known().all(|name| name != *key)) {
+        // In `{password:abc}` or `{password: ab,c}`, YAML takes a part of the value for a key.
+        if value.is_null() {
+            let message = "profiles.yml: a key has no value. Put quotes around a value that holds `,` or `:`.";
+            Event::new(Level::Warn, "Note", message).emit();
+            continue;
+        }
         let hint = nearest(key, known()).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
         let message = format!("profiles.yml: `{key}` has no effect on the {} adapter.{hint}", descriptor.name);
         Event::new(Level::Warn, "Note", &message).emit();

@@ -1,7 +1,7 @@
 //! Keeps an installed adapter's `profile` from choosing an endpoint or reading a secret.
 //!
 //! A field that a built-in adapter has on the same transport is known to be safe. Any other may only carry a key of
-//! the profile to the slot of its own name, or to `target`.
+//! the profile to the slot of its own name or to `target`, or a secret of its own to sign-in.
 
 use rabbet_contract::{Descriptor, ProfileField};
 use rabbet_plugin::{Adapter, Origin, Registry};
@@ -21,7 +21,9 @@ pub fn check_trust(adapter: &Adapter) -> Result<()> {
     }
     let (descriptor, built_in) = (adapter.descriptor(), Registry::built_in_descriptors()?);
     let protocols = transports(descriptor).map(|name| Protocol::named(name).map_err(diagnose));
-    let rules = Rules { protocols: protocols.collect::<Result<_>>()?, built_in: &built_in };
+    let fields = adapter.lineage().flat_map(|it| &it.descriptor().profile);
+    let marked = fields.filter(|field| field.secret).flat_map(spellings).collect();
+    let rules = Rules { protocols: protocols.collect::<Result<_>>()?, built_in: &built_in, marked };
     let secrets = rules.secret_keys();
     descriptor.profile.iter().find_map(|field| rules.offence(field, &secrets)).map_or(Ok(()), |offence| {
         let error = Diagnostic::runtime(format!("the adapter `{}` may not {offence}", descriptor.name));
@@ -41,6 +43,8 @@ struct Rules<'a> {
     /// Those that the adapter can use.
     protocols: Vec<&'static Protocol>,
     built_in: &'a [Descriptor],
+    /// The keys that the adapter or an ancestor marks as secret.
+    marked: Vec<&'a str>,
 }
 
 impl Rules<'_> {
@@ -75,10 +79,19 @@ impl Rules<'_> {
         if let Some(key) = read.chain(field.named_after_file.as_deref()).find(|key| secrets.contains(key)) {
             return Some(format!("read `{key}`, which is a secret"));
         }
+        let mut shown = spellings(field).filter(|_| !field.secret).chain(field.named_after_file.as_deref());
+        if let Some(key) = shown.find(|key| self.marked.contains(key)) {
+            return Some(format!("read `{key}`, which is a secret"));
+        }
+        if field.secret && NAME_SLOTS.contains(&name) {
+            return Some(format!("mark `{}` as secret, since its SQL is made of that name", field.name));
+        }
         if slots.is_empty() {
             return None;
         }
-        if let Some(key) = spellings(field).find(|key| !is_usual(key) && !NAME_SLOTS.contains(&name)) {
+        let is_credential = field.secret && slots.iter().all(|slot| slot.secret && !slot.is_endpoint);
+        if let Some(key) = spellings(field).find(|key| !is_usual(key) && !is_credential && !NAME_SLOTS.contains(&name))
+        {
             return Some(format!("fill the transport's `{name}` from the profile's `{key}`"));
         }
         let has_default = !field.default.is_null() || field.named_after_file.is_some();

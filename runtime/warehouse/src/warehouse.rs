@@ -87,6 +87,10 @@ impl Warehouse {
         self.target.database.as_deref()
     }
 
+    pub fn schema(&self) -> &str {
+        &self.target.schema
+    }
+
     /// Fails if one connection cannot reach that database.
     pub fn verify_database(&self, database: &str) -> Result<()> {
         self.target.verify_database(database)

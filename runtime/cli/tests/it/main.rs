@@ -14,6 +14,7 @@ mod external_files;
 mod extracts;
 mod faults;
 mod flags;
+mod header_comments;
 #[allow(dead_code, reason = "the transports' own tests use the rest")]
 #[path = "../../../transport/tests/it/http_server.rs"]
 mod http_server;
@@ -30,6 +31,8 @@ mod packages_in_use;
 mod rebuilds;
 mod run_hooks;
 mod running;
+mod secrets;
+mod seeds;
 mod selection;
 #[cfg(unix)]
 mod signals;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use rabbet_docs::BuiltColumn;
 use rabbet_manifest::{Map, Resource, Value};
-use rabbet_report::{Diagnostic, Result, mask_secrets};
+use rabbet_report::{Diagnostic, Result, mask_secrets, mask_secrets_within};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::Metadata;
+use super::{Metadata, ParsedSecrets};
 use crate::workspace::Workspace;
 
 /// Database, schema and name, in lower case.
@@ -25,7 +25,7 @@ pub struct Catalog {
     errors: Vec<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Table {
     metadata: TableMetadata,
     #[serde(serialize_with = "by_name")]
@@ -33,7 +33,7 @@ struct Table {
     stats: Map,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Clone, PartialEq, Serialize)]
 struct TableMetadata {
     r#type: String,
     schema: String,
@@ -43,12 +43,32 @@ struct TableMetadata {
     owner: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct Column {
     r#type: String,
     index: i64,
     name: String,
     comment: Option<String>,
+}
+
+impl Table {
+    /// Its database and schema are hidden later, as in every artifact.
+    fn without_secrets(&self, secrets: &ParsedSecrets) -> Self {
+        let mut table = self.clone();
+        let mask = |text: &mut Option<String>| *text = text.as_deref().map(|text| mask_secrets(text).into_owned());
+        secrets.hide_in_name(&mut table.metadata.name);
+        mask(&mut table.metadata.owner);
+        mask(&mut table.metadata.comment);
+        table.stats.values_mut().filter_map(|stat| stat.get_mut("value")).for_each(mask_secrets_within);
+        for column in &mut table.columns {
+            mask(&mut column.comment);
+            // A type of the user's own is named with its schema.
+            if column.r#type.contains('.') {
+                secrets.hide_in_name(&mut column.r#type);
+            }
+        }
+        table
+    }
 }
 
 fn by_name<S: Serializer>(columns: &[Column], to: S) -> Result<S::Ok, S::Error> {
@@ -58,7 +78,7 @@ fn by_name<S: Serializer>(columns: &[Column], to: S) -> Result<S::Ok, S::Error> 
 #[derive(Serialize)]
 struct Entry<'a> {
     #[serde(flatten)]
-    table: &'a Table,
+    table: Table,
     unique_id: &'a str,
 }
 
@@ -156,10 +176,11 @@ impl Workspace {
             let entries =
                 if matches!(resource, Resource::Source(_)) { &mut artifact.sources } else { &mut artifact.nodes };
             let unique_id = resource.unique_id();
-            entries.extend(catalog.find(*resource).map(|table| (unique_id, Entry { table, unique_id })));
+            let table = catalog.find(*resource).map(|table| table.without_secrets(&self.secrets));
+            entries.extend(table.map(|table| (unique_id, Entry { table, unique_id })));
         }
         let path = self.target_dir.join("catalog.json");
-        super::write("CatalogArtifact", &path, &artifact)?;
+        self.write_artifact("CatalogArtifact", &path, &artifact)?;
         Ok(path)
     }
 }

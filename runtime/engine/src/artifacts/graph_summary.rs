@@ -33,6 +33,6 @@ impl Workspace {
             return Ok(());
         }
         let summary = GraphSummary { _invocation_id: &self.invocation.id, linked: &self.graph };
-        super::write("GraphSummary", &self.target_dir.join("graph_summary.json"), &summary)
+        self.write_artifact("GraphSummary", &self.target_dir.join("graph_summary.json"), &summary)
     }
 }

@@ -1,21 +1,25 @@
 //! The JSON files under `target/`, in dbt's formats. Each is streamed, and replaces the old one whole.
 //!
-//! Secrets are masked in free text: SQL, messages and arguments. Names stay, or a short secret would garble ids.
+//! Secrets are masked in free text: SQL, messages and arguments. In names and configs, a placeholder stands for one.
 
 mod catalog;
 mod docs_page;
 mod graph_summary;
+pub(crate) mod placeholders;
 mod run_results;
+mod secrets;
 mod sources;
 
 use std::borrow::Cow;
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 pub use catalog::Catalog;
-use rabbet_manifest::{Compiled, DBT_VERSION, Map, Value};
-use rabbet_report::{Level, Result, mask_secrets, mask_secrets_within};
+use rabbet_manifest::{Compiled, DBT_VERSION, Map};
+use rabbet_report::{Level, Result, mask_secrets};
 pub use run_results::{EarlierResult, EarlierRun};
+pub(crate) use secrets::ParsedSecrets;
 use serde::Serialize;
 use serde_json::json;
 
@@ -31,29 +35,6 @@ struct Metadata<'a> {
     invocation_id: &'a str,
     invocation_started_at: Moment,
     env: &'a Map,
-}
-
-/// Masks those fields of a manifest that hold rendered Jinja.
-fn mask_rendered_fields(value: &mut Value) {
-    const RENDERED: [&str; 10] = [
-        "description",
-        "source_description",
-        "block_contents",
-        "meta",
-        "source_meta",
-        "config",
-        "unrendered_config",
-        "test_metadata",
-        "external",
-        "url",
-    ];
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(mask_rendered_fields),
-        Value::Object(fields) => fields.iter_mut().for_each(|(key, field)| {
-            if RENDERED.contains(&key.as_str()) { mask_secrets_within(field) } else { mask_rendered_fields(field) }
-        }),
-        _ => {}
-    }
 }
 
 /// A copy without secrets, if the node's SQL holds any.
@@ -72,14 +53,37 @@ fn announce(kind: &str, path: &Path) {
     log::emit(Level::Debug, "ArtifactWritten", &format!("Wrote artifact {kind} to {}", path.display()), data);
 }
 
-/// `kind` is dbt's name for the artifact's class.
-fn write(kind: &str, path: &Path, artifact: &impl Serialize) -> Result<()> {
-    rabbet_files::write_atomically(path, |writer| Ok(serde_json::to_writer(writer, artifact)?))?;
-    announce(kind, path);
-    Ok(())
-}
+/// The buffer spares each token of JSON a call through `dyn`.
+type Output<'a> = BufWriter<&'a mut dyn Write>;
 
 impl Workspace {
+    /// `kind` is dbt's name for the artifact's class.
+    fn write_artifact(&self, kind: &str, path: &Path, artifact: &impl Serialize) -> Result<()> {
+        self.stream_artifact(kind, path, |writer| Ok(serde_json::to_writer(writer, artifact)?))
+    }
+
+    fn stream_artifact(&self, kind: &str, path: &Path, fill: impl Fn(&mut Output) -> io::Result<()>) -> Result<()> {
+        let fill = |target: &mut dyn Write| {
+            let mut output = Output::new(target);
+            fill(&mut output).and_then(|()| output.flush())
+        };
+        rabbet_files::write_atomically(path, |file| {
+            if self.secrets.is_empty() {
+                return fill(file);
+            }
+            let mut json = Vec::new();
+            fill(&mut json)?;
+            if !self.secrets.are_in(&String::from_utf8_lossy(&json)) {
+                return file.write_all(&json);
+            }
+            let mut whole = serde_json::from_slice(&json)?;
+            self.secrets.hide_within(&mut whole);
+            Ok(serde_json::to_writer(file, &whole)?)
+        })?;
+        announce(kind, path);
+        Ok(())
+    }
+
     /// `schema` is such as `run-results/v6`.
     fn artifact_metadata(&self, schema: &str) -> Metadata<'_> {
         Metadata {
@@ -99,24 +103,12 @@ impl Workspace {
         }
         let path = self.target_dir.join("manifest.json");
         let compiled = |id: &str| compiled(id).map(|node| masked(&node).map_or(node, Arc::new));
-        let vars = json!(self.flags().vars).to_string();
         let mut manifest = Cow::Borrowed(&*self.manifest);
         if let Some(inline) = &self.inline {
             manifest.to_mut().nodes.shift_remove(inline);
         }
-        rabbet_files::write_atomically(&path, |writer| {
-            // Only `--vars` can bring a secret into what is parsed.
-            if mask_secrets(&vars) == vars {
-                return manifest.write_json(writer, compiled);
-            }
-            let mut text = Vec::new();
-            manifest.write_json(&mut text, compiled)?;
-            let mut whole = serde_json::from_slice(&text)?;
-            mask_rendered_fields(&mut whole);
-            Ok(serde_json::to_writer(writer, &whole)?)
-        })?;
-        announce("WritableManifest", &path);
+        self.stream_artifact("WritableManifest", &path, |writer| manifest.write_json(writer, &compiled))?;
         let semantic = rabbet_project::semantic_manifest(&self.manifest);
-        write("SemanticManifest", &self.target_dir.join("semantic_manifest.json"), &semantic)
+        self.write_artifact("SemanticManifest", &self.target_dir.join("semantic_manifest.json"), &semantic)
     }
 }

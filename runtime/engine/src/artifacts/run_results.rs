@@ -75,7 +75,7 @@ impl Workspace {
             .for_each(|(_, arg)| mask_secrets_within(arg));
         let results = results.iter().map(|result| Entry::new(result)).collect();
         let artifact = RunResults { metadata: self.artifact_metadata("run-results/v6"), results, elapsed_time, args };
-        super::write("RunExecutionResult", &self.target_dir.join(FILE), &artifact)
+        self.write_artifact("RunExecutionResult", &self.target_dir.join(FILE), &artifact)
     }
 }
 

@@ -78,6 +78,6 @@ impl Workspace {
         }
         let results = results.iter().filter_map(|result| Entry::new(result)).collect();
         let artifact = Sources { metadata: self.artifact_metadata("sources/v3"), results, elapsed_time };
-        super::write("FreshnessResult", path.unwrap_or(&self.target_dir.join("sources.json")), &artifact)
+        self.write_artifact("FreshnessResult", path.unwrap_or(&self.target_dir.join("sources.json")), &artifact)
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rabbet_context::RunInfo;
-use rabbet_report::{Diagnostic, Result, SECRET_PREFIX, WarningPolicy, WarningSet, register_secret};
+use rabbet_report::{Diagnostic, Result, SECRET_PREFIX, WarningPolicy, WarningSet, register_secret_variable};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -147,7 +147,7 @@ impl Flags {
     /// A var that is named as a secret is one.
     pub(crate) fn register_secrets(&self) {
         let secrets = self.vars.iter().filter(|(name, _)| name.starts_with(SECRET_PREFIX));
-        secrets.filter_map(|(_, value)| value.as_str()).for_each(register_secret);
+        secrets.for_each(|(name, value)| register_secret_variable(name, value.as_str().unwrap_or_default()));
     }
 
     pub(crate) fn warning_policy(&self) -> Result<WarningPolicy> {

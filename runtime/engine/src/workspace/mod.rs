@@ -17,6 +17,7 @@ use rabbet_warehouse::Warehouse;
 use state::SavedState;
 pub use target::Target;
 
+use crate::artifacts::ParsedSecrets;
 use crate::log::{self, Style, Summary};
 use crate::{Command, Flags, Invocation};
 
@@ -36,6 +37,7 @@ pub struct Workspace {
     pub style: Style,
     /// The `unique_id` of the node that `--inline` added.
     pub inline: Option<String>,
+    pub(crate) secrets: ParsedSecrets,
     state: Option<SavedState>,
 }
 
@@ -80,6 +82,7 @@ impl Workspace {
         }
         Ok(Self {
             graph: Graph::new(&manifest)?,
+            secrets: ParsedSecrets::find(&target.profile, &target.warehouse, &flags.vars, &manifest),
             threads: if flags.single_threaded { 1 } else { target.warehouse.threads() },
             style: Style::new(flags),
             manifest: Arc::new(manifest),

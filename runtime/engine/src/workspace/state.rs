@@ -4,9 +4,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rabbet_manifest::Manifest;
+use rabbet_manifest::{Manifest, Node};
 use rabbet_report::{Diagnostic, Location, Result};
 
+use crate::artifacts::placeholders;
 use crate::{Command, Invocation};
 
 #[derive(Clone)]
@@ -18,8 +19,8 @@ pub struct SavedState {
 impl SavedState {
     pub fn read(folder: PathBuf) -> Result<Self> {
         let file = folder.join("manifest.json").display().to_string();
-        let manifest = match std::fs::read(&file) {
-            Ok(json) => Some(Arc::new(Manifest::from_json(&json, &file)?)),
+        let manifest = match std::fs::read_to_string(&file) {
+            Ok(json) => Some(Arc::new(Manifest::from_json(placeholders::reveal(&json).as_bytes(), &file)?)),
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => {
                 return Err(Diagnostic::runtime(format!("it cannot be read: {error}")).at(Location::file(file)));
@@ -51,9 +52,19 @@ impl Invocation {
         for (id, node) in manifest.nodes.iter_mut().chain(&mut manifest.functions) {
             let built = saved.node(id).filter(|it| it.is_refable() && !it.is_ephemeral() || it.as_function().is_some());
             if let Some(built) = built {
+                check_name_is_known(built, &state.folder)?;
                 Arc::make_mut(node).deferred = Some(built.clone());
             }
         }
         Ok(())
     }
+}
+
+fn check_name_is_known(built: &Node, folder: &Path) -> Result<()> {
+    let mut parts = built.database.iter().chain([&built.schema, &built.alias]);
+    let Some(variable) = parts.find_map(|part| placeholders::hidden_variable(part)) else { return Ok(()) };
+    let problem = format!("the saved `{}` is named after {variable}, which is unset or has another value", built.name);
+    Err(Diagnostic::runtime(problem)
+        .at(Location::file(folder.join("manifest.json").display().to_string()))
+        .hint("give it the value that it had in that run; if this target needs another, let it read another variable"))
 }

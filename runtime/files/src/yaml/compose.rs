@@ -1,4 +1,6 @@
 //! Builds the tree from the parser's events: types, aliases, merge keys, and the limits on all of them.
+//!
+//! Only an error's excerpt quotes the file, so that leaving it out keeps a password private.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -120,7 +122,7 @@ impl Composer<'_> {
             Some(tag) => tag
                 .strip_prefix(STANDARD_TAG)
                 .and_then(|name| scalar::tagged(name, &text))
-                .ok_or_else(|| self.tag_error(tag, mark)),
+                .ok_or_else(|| self.tag_error(mark)),
         }
     }
 
@@ -176,8 +178,8 @@ impl Composer<'_> {
 
     fn alias(&mut self, name: &str, depth: usize, mark: Mark) -> Result<Node> {
         let Some(&Anchor { bytes, height, .. }) = self.anchors.get(name) else {
-            let error = self.error(mark, &format!("no anchor `&{name}` ends before this alias"));
-            return Err(error.suggest(name, self.anchors.keys().map(String::as_str)));
+            let error = self.error(mark, "no anchor of this name ends before this alias");
+            return Err(error.hint("if the value is text that starts with `*`, put quotes around it"));
         };
         self.check_depth(depth + height, mark)?;
         self.count_copy(bytes, mark)?;
@@ -202,15 +204,13 @@ impl Composer<'_> {
 
     fn check_tag(&self, tag: Option<&str>, fitting: &str, mark: Mark) -> Result<()> {
         match tag {
-            Some(tag) if tag != "!" && tag.strip_prefix(STANDARD_TAG) != Some(fitting) => {
-                Err(self.tag_error(tag, mark))
-            }
+            Some(tag) if tag != "!" && tag.strip_prefix(STANDARD_TAG) != Some(fitting) => Err(self.tag_error(mark)),
             _ => Ok(()),
         }
     }
 
-    fn tag_error(&self, tag: &str, mark: Mark) -> Diagnostic {
-        self.error(mark, &format!("the tag `{}` is not supported on this value", tag.replace(STANDARD_TAG, "!!")))
+    fn tag_error(&self, mark: Mark) -> Diagnostic {
+        self.error(mark, "this tag is not supported on this value")
             .hint("if the value is text that starts with `!`, put quotes around it")
     }
 

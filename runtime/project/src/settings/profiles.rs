@@ -32,12 +32,23 @@ pub struct Profile {
     pub adapter_type: String,
     /// Rendered, without `type`.
     pub fields: Map,
+    /// The same before rendering, which tells the variables that each field reads.
+    pub written: Map,
 }
 
 fn without_excerpt(mut error: Diagnostic) -> Diagnostic {
     error.heading = Heading::Runtime;
     if let Some(at) = &mut error.at {
         at.excerpt = None;
+    }
+    error
+}
+
+/// Jinja's errors quote words of the value. Only those about a missing variable are known to quote just its name.
+fn without_value(mut error: Diagnostic, key: &str) -> Diagnostic {
+    if !["Env var required", "Required var"].iter().any(|start| error.message.starts_with(start)) {
+        error.message = format!("the Jinja in `{key}` cannot be rendered, or its result does not suit its filter");
+        error.hint = Some("check its brackets and names; put plain text that holds `{{` or `{%` in a variable".into());
     }
     error
 }
@@ -91,7 +102,7 @@ impl Profiles {
             let value = match file.render(node, renderer, &|_| false) {
                 // A password may hold `{{` or `{%` by chance.
                 Err(_) if key.as_str() == Some("password") && !calls_a_function(node) => node.to_json(),
-                rendered => rendered?,
+                rendered => rendered.map_err(|error| without_value(error, &key.key_text()))?,
             };
             fields.insert(key.key_text().into_owned(), value);
         }
@@ -99,7 +110,7 @@ impl Profiles {
             let error = file.error(output, format!("the target `{target_name}` of the profile `{name}` has no `type`"));
             return Err(error.hint("name its adapter, as in `type: postgres`"));
         };
-        Ok(Profile { name: name.to_owned(), target_name, adapter_type, fields })
+        Ok(Profile { name: name.to_owned(), target_name, adapter_type, fields, written: into_map(output.to_json()) })
     }
 
     fn choose<'n>(&self, choices: &'n Node, name: &str, missing: String) -> Result<&'n Node> {

@@ -76,6 +76,28 @@ fn it_sees_neither_the_password_nor_a_secret_variable() {
 }
 
 #[test]
+fn a_field_that_it_marks_as_secret_reaches_sign_in_alone() {
+    let fields = json!([
+        {"name": "jwt_token", "secret": true},
+        {"name": "password", "required": false, "slot": "password"},
+        {"name": "passcode", "secret": true, "slot": "password"},
+    ]);
+    let project = Project::on_postgres().with_table_model("seen", "select '{{ target.jwt_token }}' as found");
+    let password = project.database().output()["password"].clone();
+    let Workshop(project) = Workshop::with_adapter(project, json!({"profile": fields}), "");
+    let profile = json!({"type": "odd", "jwt_token": PRIVATE, "password": null, "passcode": password});
+    let workshop = Workshop(project.with_profile(profile));
+    for command in ["debug", "run --debug"] {
+        workshop.rabbet(command).exits_with(0).omits(PRIVATE);
+    }
+    assert!(!workshop.0.read("logs/dbt.log").contains(PRIVATE));
+    assert_eq!(workshop.0.rows("select found from seen"), [[""]]);
+
+    let copy = json!([{"name": "jwt_token", "secret": true}, {"name": "copy", "aliases": ["jwt_token"]}]);
+    workshop.build(json!({"profile": copy}), "").exits_with(2).prints("may not read `jwt_token`");
+}
+
+#[test]
 fn its_descriptor_can_neither_reroute_a_secret_nor_choose_an_endpoint() {
     let on_postgres = [
         (json!({"name": "password", "slot": "application_name"}), "may not read `password`"),
