@@ -23,13 +23,22 @@ having count(*) > 1
 {% test accepted_values(model, column_name, values, quote=true) -%}
   {{ adapter.dispatch('test_accepted_values', 'dbt')(model, column_name, values, quote) }}
 {%- endtest %}
-{# Values are pasted as dbt pastes them, so a project doubles its own quotes. #}
+{# A value that is already escaped for dbt, as `it''s`, is pasted as dbt pastes it. Any other stays text. #}
 {% macro default__test_accepted_values(model, column_name, values, quote=true) %}
-  {%- set mark = "'" if quote else '' %}
+  {%- set accepted = [] %}
+  {%- for value in values %}
+    {%- set text = value | string %}
+    {%- set is_loose = "'" in text.replace("''", '') %}
+    {%- if '\\' in text and execute and adapter.literal('\\').startswith("'\\\\") %}
+      {%- set rest = text.replace('\\\\', '_').replace("\\'", '_').replace("''", '') %}
+      {%- set is_loose = "'" in rest or rest.endswith('\\') %}
+    {%- endif %}
+    {%- do accepted.append(text if not quote else adapter.literal(text) if is_loose and execute else "'" ~ text ~ "'") %}
+  {%- endfor %}
 select * from (
   select {{ column_name }} as value_field, count(*) as n_records from {{ model }} group by 1
 ) as seen
-where value_field not in ({% for value in values %}{{ ', ' if not loop.first }}{{ mark ~ value ~ mark }}{% endfor %})
+where value_field not in ({{ accepted | join(', ') }})
 {% endmacro %}
 
 {% test relationships(model, column_name, to, field) -%}

@@ -107,13 +107,17 @@ fn clean_removes_its_targets_but_no_source_and_nothing_outside() {
     let project = Project::on_duckdb()
         .with_file("kept/file.txt", "")
         .with_file("inner/sql/models/a.sql", "")
+        .with_file("inner/sql/models/marts/b.sql", "")
+        .with_file("inner/.git/HEAD", "")
+        .with_file("inner/packages.yml", "")
         .with_file("inner/target/old.json", "");
     let clean = |targets: &str| {
         let settings = format!("name: demo\nmodel-paths: [sql/models]\nclean-targets: [{targets}]");
         project.write("inner/dbt_project.yml", settings);
         project.rabbet("clean --project-dir inner")
     };
-    for refused in ["../kept", "target/../../kept", "sql", "."] {
+    let sources = ["sql", ".", "sql/models/marts", "sql/models/a.sql", "packages.yml", ".git", ".git/HEAD"];
+    for refused in ["../kept", "target/../../kept"].into_iter().chain(sources) {
         clean(&format!("target, {refused}")).exits_with(2).prints("will not clean");
     }
     assert!(project.path("inner/target/old.json").exists());

@@ -68,3 +68,18 @@ fn jinja_cannot_recurse_or_grow_without_end() {
         refuses(project.with_model("runaway", &template), reason);
     }
 }
+
+/// With its ancestors' SQL, the links of this chain would come to 400 MB.
+#[test]
+fn a_chain_of_ephemeral_models_is_held_once() {
+    let padding = "x".repeat(10_000);
+    let mut project = Project::on_postgres().with_settings("models: {+materialized: ephemeral}");
+    for link in 0..200 {
+        let parent = if link == 0 { "(select 7 as n) t".to_owned() } else { format!("{{{{ ref('e{}') }}}}", link - 1) };
+        project = project.with_model(&format!("e{link}"), &format!("select n from {parent} -- {padding}"));
+    }
+    let project = project.with_table_model("last", "select n from {{ ref('e199') }}");
+    let mut command = project.command_after("ulimit -d 350000", "run --no-write-json --threads 1");
+    Run::of(command.env("RAYON_NUM_THREADS", "1")).exits_with(0);
+    assert_eq!(project.rows("select n from last"), [["7"]]);
+}

@@ -109,3 +109,20 @@ fn each_source_is_judged_by_the_age_of_its_newest_row() {
         project.rabbet("source freshness --select source:shop.aging").exits_with(0);
     });
 }
+
+#[test]
+fn accepted_values_stay_text_and_may_be_escaped_as_for_dbt() {
+    for project in [Project::on_duckdb(), Project::on_postgres(), Project::on_mysql()] {
+        let properties = |values: &[&str]| {
+            let test = serde_json::json!({"accepted_values": {"arguments": {"values": values}}});
+            serde_json::json!({"seeds": [{"name": "words", "columns": [{"name": "word", "data_tests": [test]}]}]})
+                .to_string()
+        };
+        let project = project
+            .with_file("seeds/words.csv", "word\nit's\no'clock\nC:\\\n'quoted'\n")
+            .with_file("seeds/words.yml", properties(&["it's", "o''clock", "C:\\", "'quoted'"]));
+        project.rabbet("build").exits_with(0).prints("PASS=2");
+        project.write("seeds/words.yml", properties(&["x') and ('a' = 'b"]));
+        project.rabbet("test").exits_with(1).prints("Got 4 results");
+    }
+}

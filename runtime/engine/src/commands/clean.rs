@@ -10,6 +10,19 @@ use serde_json::json;
 
 use crate::{Invocation, Outcome, log};
 
+/// Files that people write, and that no command makes again.
+const SETTINGS: [&str; 8] = [
+    "dbt_project.yml",
+    "profiles.yml",
+    "packages.yml",
+    "dependencies.yml",
+    "selectors.yml",
+    ".dbtignore",
+    ".gitignore",
+    ".env",
+];
+const HISTORIES: [&str; 4] = [".git", ".hg", ".svn", ".jj"];
+
 pub fn clean(invocation: &Invocation, project_files_only: bool) -> Result<Outcome> {
     let mut project = ProjectFile::read(&invocation.flags.project_dir)?.render(&invocation.run_info(), None)?;
     if let Some(target_path) = &invocation.flags.target_path
@@ -56,15 +69,29 @@ fn checked(project: &Project, target: &str, project_files_only: bool) -> Result<
         };
         return Err(refuse("it is outside the project").hint(hint));
     }
-    let sources =
-        [&paths.models, &paths.macros, &paths.seeds, &paths.tests, &paths.analyses, &paths.snapshots, &paths.functions];
-    let mut sources = sources.into_iter().flatten().map(String::as_str).chain(["dbt_project.yml"]);
-    match sources.find(|source| resolved(&root.join(source)).starts_with(&path)) {
-        Some(source) => {
-            Err(refuse(&format!("the source path `{source}` would go")).hint("take it out of `clean-targets`"))
-        }
-        None => Ok(path),
-    }
+    let place = |relative: &str| {
+        let joined = root.join(relative);
+        [resolved(&joined), joined.canonicalize().unwrap_or_else(|_| resolved(&joined))]
+    };
+    let lies_in = |folder: &str| place(folder).iter().any(|folder| path.starts_with(folder));
+    let is_generated = [&paths.target, &paths.log, &paths.packages_install].into_iter().any(|folder| lies_in(folder));
+    let is_present = path.symlink_metadata().is_ok();
+    let mut sources = paths.resources().into_iter().chain([&paths.docs, &paths.assets].into_iter().flatten().cloned());
+    let is_at_stake = |source: &String| {
+        place(source).iter().any(|source| source.starts_with(&path)) || (is_present && !is_generated && lies_in(source))
+    };
+    let name = path.file_name().unwrap_or_default();
+    let in_project = path.strip_prefix(&root).unwrap_or(&path);
+    let why = if let Some(source) = sources.find(is_at_stake) {
+        format!("files of the source path `{source}` would go")
+    } else if path == root || (!is_generated && SETTINGS.iter().any(|file| name.eq_ignore_ascii_case(file))) {
+        "the project's settings would go".to_owned()
+    } else if in_project.iter().any(|part| HISTORIES.iter().any(|folder| part.eq_ignore_ascii_case(folder))) {
+        "the project's history would go".to_owned()
+    } else {
+        return Ok(path);
+    };
+    Err(refuse(&why).hint("take it out of `clean-targets`"))
 }
 
 fn remove(path: &Path) -> std::io::Result<()> {

@@ -78,10 +78,10 @@ fn headers_rank_between_property_files_and_config_calls() {
         ("incremental", "inline", "main")
     );
     assert_eq!(node.config.unique_key, ["a", "b"]);
-    assert!(node.tags.is_empty());
+    assert_eq!(node.tags, ["late"]);
     assert_eq!(
         node.as_model().unwrap().header_as_config_call().unwrap(),
-        r#"{{ config(materialized="incremental", unique_key=["a","b"], alias="header") }}"#
+        r#"{{ config(materialized="incremental", unique_key=["a","b"], alias="header", tags=["late"]) }}"#
     );
     let grain = &manifest.nodes["test.demo.grain_m"];
     assert_eq!(grain.depends_on.nodes, ["model.demo.m"]);
