@@ -73,12 +73,32 @@ as (
 {% endmacro %}
 
 {# dbt-databricks makes the table anew for each load, so a seed can change its columns with no full refresh. #}
+{% macro databricks__rabbet_fit_seed(existing, rows) %}{% do return(none) %}{% endmacro %}
+
 {% macro databricks__reset_csv_table(model, full_refresh, old_relation, agate_table) %}
   {% if not databricks_is_replaceable(old_relation, databricks_lookup(old_relation, ['format'])) %}
     {% do adapter.drop_relation(old_relation) %}
   {% endif %}
   {% do return(create_csv_table(model, agate_table)) %}
 {% endmacro %}
+
+{# The rows are staged first, so that a load which fails leaves the old ones. #}
+{% macro databricks__rabbet_rebuild_seed(relation, rows) %}
+  {% set existing = load_cached_relation(relation) %}
+  {% if not existing or rabbet_project_loads_seeds() %}{% do return(rabbet_rebuild_seed_in_place(relation, rows)) %}{% endif %}
+  {% set staged, _, loading = rabbet_load_seed_aside(relation, rows) %}
+  {% if not databricks_is_replaceable(existing, databricks_lookup(existing, ['format'])) %}
+    {% do adapter.drop_relation(existing) %}
+  {% endif %}
+  {% set creation = '%s as select * from %s' % (databricks_table_head(relation), staged) %}
+  {% do run_query(creation) %}
+  {% do adapter.drop_relation(staged) %}
+  {% do return((creation, loading)) %}
+{% endmacro %}
+
+{% macro databricks__rabbet_seed_table_sql(relation, rows) -%}
+{{ databricks_table_head(relation, is_scratch=true, columns=rabbet_seed_columns(rows)) }}
+{%- endmacro %}
 
 {% macro databricks__create_csv_table(model, agate_table) %}
   {% set creation = databricks_table_head(this, columns=rabbet_seed_columns(agate_table)) %}

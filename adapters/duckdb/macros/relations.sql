@@ -52,6 +52,15 @@
   {% if grant_config %}{% do adapter.warn_once('DuckDB has no grants, so `grants` has no effect.') %}{% endif %}
 {%- endmacro %}
 
+{# As for a model, the old table is dropped, since its indexes would block a rename. #}
+{% macro duckdb__rabbet_rebuild_seed(relation, rows) %}
+  {% if rabbet_project_loads_seeds() %}{% do return(rabbet_rebuild_seed_in_place(relation, rows)) %}{% endif %}
+  {% set fresh, creation, loading = rabbet_load_seed_aside(relation, rows) %}
+  {% do adapter.drop_relation(relation) %}
+  {% do adapter.rename_relation(fresh, relation) %}
+  {% do return((creation, loading)) %}
+{% endmacro %}
+
 {% macro duckdb__rabbet_seed_type(declared) %}{{ type_float() if declared | trim | lower == 'float' else declared }}{% endmacro %}
 
 {# dbt's own adapter has these three, so a project or a package may call them by name. #}

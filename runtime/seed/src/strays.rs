@@ -105,20 +105,27 @@ fn is_no_data(columns: &[Column], cells: &Cells, row: usize, odd: &[OddCell<'_>]
 fn is_total(cells: &Cells, last: usize, odd: &[OddCell<'_>]) -> bool {
     let values = || (0..cells.width).filter_map(|column| Some((column, cells.value(last, column)?)));
     let number = |value| Number::parse(value)?.to_double();
+    let is_label = |(_, cell): (usize, &str)| {
+        let cell = cell.trim_end_matches(':').to_lowercase();
+        TOTALS.iter().any(|word| cell.strip_prefix(word).is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')))
+    };
+    let is_labelled = values().any(is_label);
+    // A total that says so may be of one row, or of rounded figures.
+    let (fewest, tolerance) = if is_labelled { (1, 5e-3) } else { (2, 1e-9) };
     let is_sum = |(column, _): (usize, &str)| {
         let Some(mut terms) = cells.values(column).map(|(_, value)| number(value)).collect::<Option<Vec<_>>>() else {
             return false;
         };
         let total = terms.pop().unwrap_or_default();
         terms.retain(|term| *term != 0.0);
-        terms.len() > 1 && (terms.iter().sum::<f64>() - total).abs() <= total.abs() * 1e-9
+        terms.len() >= fewest && (terms.iter().sum::<f64>() - total).abs() <= total.abs() * tolerance
     };
     let is_odd = |column| odd.iter().any(|cell| (cell.row, cell.column) == (last, column));
     let mut numbers = values().filter(|(_, value)| Form::of(value) == Form::Number).peekable();
     let has_numbers = numbers.peek().is_some();
-    let is_labelled = values().any(|(_, label)| TOTALS.contains(&label.trim_end_matches(':').to_lowercase().as_str()));
     if is_labelled {
-        has_numbers && (numbers.any(is_sum) || (0..cells.width).any(|it| is_odd(it) || is_gap(cells, last, it)))
+        let changes_type = values().any(|cell| is_label(cell) && is_odd(cell.0));
+        has_numbers && (changes_type || numbers.any(is_sum))
     } else {
         has_numbers && (is_odd(0) || is_gap(cells, last, 0)) && numbers.all(is_sum)
     }

@@ -193,3 +193,19 @@ fn a_seed_in_a_named_encoding_loads_is_compared_and_feeds_a_unit_test() {
     project.write(FILE, b"id;town\n2;\xa3\xf3d\x9f\n");
     project.rabbet("ls --select state:modified --state before").exits_with(0).prints("demo.rates");
 }
+
+#[test]
+fn a_full_refresh_takes_the_projects_views_only_if_nothing_else_needs_them() {
+    let project =
+        Project::on_postgres().with_file(FILE, "rate\n1\n").with_model("latest", "select rate from {{ ref('rates') }}");
+    project.rabbet("build").exits_with(0);
+    project.rabbet("seed --full-refresh").exits_with(0).prints("until its model runs");
+    assert_eq!(project.relation_type("latest"), None);
+    project.rabbet("run").exits_with(0);
+    project.rabbet("build --full-refresh").exits_with(0);
+
+    project.execute("create view main.report as select rate from main.latest");
+    project.write(FILE, "rate\n2\n");
+    project.rabbet("seed --full-refresh").exits_with(0);
+    assert_eq!(project.rows("select rate from main.report"), [["2"]]);
+}

@@ -15,13 +15,17 @@ const LENIENT: SeedRules = SeedRules {
     unquoted_columns: false,
 };
 
-fn read_with(text: impl Into<Vec<u8>>, delimiter: &str, declared: &[&str], rules: &SeedRules) -> Result<Seed> {
-    let declared: Vec<String> = declared.iter().map(|name| (*name).to_owned()).collect();
-    Seed::from_bytes(text.into(), "seeds/a.csv", &Options { delimiter, declared: &declared, rules })
+fn options<'a>(delimiter: Option<&'a str>, declared: &[&str], rules: &'a SeedRules) -> Options<'a> {
+    Options { delimiter, encoding: None, declared: declared.iter().map(|name| (*name).to_owned()).collect(), rules }
 }
 
+fn read_with(text: impl Into<Vec<u8>>, delimiter: &str, declared: &[&str], rules: &SeedRules) -> Result<Seed> {
+    Seed::from_bytes(text.into(), "seeds/a.csv", &options(Some(delimiter), declared, rules))
+}
+
+/// With no config.
 fn read(text: impl Into<Vec<u8>>) -> Result<Seed> {
-    read_with(text, ",", &[], &SeedRules::default())
+    Seed::from_bytes(text.into(), "seeds/a.csv", &options(None, &[], &SeedRules::default()))
 }
 
 /// A null shows as `∅`.
