@@ -25,6 +25,11 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "literal" => |session, _, args| {
             Ok(session.descriptor().syntax.literal(&one(args, "literal", "text")?.to_string()).into())
         },
+        "name_key" => |session, _, args| {
+            let name = one(args, "name_key", "name")?.to_string();
+            let ignores_case = session.descriptor().relations.letter_case == rabbet_contract::LetterCase::Ignored;
+            Ok(if ignores_case { name.to_ascii_lowercase() } else { name }.into())
+        },
         "fit_name" => |session, _, args| {
             let ([name, suffix], []) = args.bind("fit_name", ["name", "suffix"], [])?;
             Ok(names::with_suffix(&session.descriptor().relations, &name.to_string(), &suffix.to_string()).into())
