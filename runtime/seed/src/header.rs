@@ -44,11 +44,13 @@ pub fn check(header: &[String], cells: &Cells, options: &Options<'_>, at: &Locat
 fn lacks_names(header: &[String], cells: &Cells) -> bool {
     let filled = || (0..header.len()).filter(|column| cells.values(*column).next().is_some());
     let Some(next) = filled().filter_map(|column| Some(cells.values(column).next()?.0)).min() else { return false };
-    let is_word = |column: usize| cells.value(next, column).is_some_and(|value| Form::of(value) == Form::Text);
-    let unnamed: Vec<_> = filled().filter(|column| *column > 0 && header[*column].is_empty()).collect();
+    let is_year = |value: &str| value.parse().is_ok_and(|year: u16| (1900..2200).contains(&year));
+    let could_name = |value: &str| Form::of(value) == Form::Text || is_year(value);
+    let has_unnamed = filled().any(|column| column > 0 && header[column].is_empty());
     let named = header.iter().filter(|name| !name.is_empty()).count();
     let repeats = header.windows(2).any(|pair| !pair[0].is_empty() && pair[0] == pair[1]);
-    (!unnamed.is_empty() && named == 1) || unnamed.into_iter().any(is_word) || (repeats && filled().all(is_word))
+    let is_header_below = || filled().filter_map(|column| cells.value(next, column)).all(could_name);
+    (has_unnamed && named == 1) || ((has_unnamed || repeats) && is_header_below())
 }
 
 /// The rest of the file is a table with another delimiter, or a name above values.

@@ -96,6 +96,7 @@ fn a_file_in_doubt_fails_with_its_line_and_cause() {
         ("Quarterly export\nrate\n1\n2\n", ":1", "title"),
         ("Who,,Where,\nfirst,last,town,land\nAnn,Lee,Lund,SE\n", ":1", "row of groups"),
         ("Who,Who,Where\nfirst,last,town\nAnn,Lee,Lund\n", ":1", "row of groups"),
+        ("Where,Sales,\nland,2023,2024\nSE,1,2\n", ":1", "row of groups"),
         ("Key,Measure\nid,weight\n1,5\n2,6\n", ":2", "second header"),
         ("item,weight\n,-\ntea,5\nrice,6\n", ":2", "units"),
         ("item,weight\nname,kg\ntea,5\nrice,6\n", ":2", "`kg` alone makes `weight` text"),
@@ -126,6 +127,7 @@ fn data_that_only_resembles_a_stray_line_loads() {
         "label,place\nMen,1\nWomen,5\nTotal,9\n",
         "item,cost\nTotal,3\ntea,1\nrice,2\n",
         "land,2023,2024\nSE,1,2\nNO,3,4\nDK,4,6\n",
+        "team,points,,note\nA,119,OT,x\nB,98,,y\nC,104,,z\n",
         "tags\na;b\nc;d\ne;f\n",
         "\"a;b\"\n1;2\n3\n4;5\n",
     ];
