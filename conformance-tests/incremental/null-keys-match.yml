@@ -1,11 +1,12 @@
-about: Where dbt's own adapter compares keys so, a null in a key matches a null.
-needs: {null_keys_match: true}
+about: With the flag `enable_truthy_nulls_equals_macro` on, a key that is wholly null matches like any other.
 strategies: [merge, delete+insert]
+project:
+  flags: {enable_truthy_nulls_equals_macro: true}
 files:
   seeds/raw.csv: |
     batch_no,region,code,state
     1,1,,a
-    1,2,,b
+    1,2,7,b
     1,,,c
     2,1,,d
     2,,,e

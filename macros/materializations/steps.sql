@@ -7,7 +7,7 @@
 
 {% macro rabbet_begin(relation) %}
   {% do run_hooks(pre_hooks, inside_transaction=false) %}
-  {% do adapter.lock_relation(relation) %}
+  {% do adapter.lock_relation(relation, commits_early=post_hooks | rejectattr('transaction') | list) %}
   {% do rabbet_clear_leftovers(relation) %}
   {% do run_hooks(pre_hooks, inside_transaction=true) %}
 {% endmacro %}
@@ -75,16 +75,11 @@
 {# An adapter's own upkeep of a relation that was just written. A model that is skipped has none. #}
 {% macro default__rabbet_maintain(relation, existing, rebuilt) %}{% endmacro %}
 
-{#
-  An old relation with views on it is dropped after the commit, when the new one's lock can no longer meet a reader's.
-  Any other goes in the transaction, so that a run which waits for the lock finds its name free.
-#}
+{# The old relation goes in the transaction, so that what depended on it moves with the same commit. #}
 {% macro rabbet_commit(relation, backup=none) %}
-  {% if rabbet_witness %}{% do rabbet_witness.committing() %}{% endif %}
-  {% if backup and (adapter.has_dependents(backup) or not adapter.capability('transactional_ddl')) %}
-    {% do adapter.commit() %}
-  {% endif %}
+  {% if backup and not adapter.capability('transactional_ddl') %}{% do adapter.commit() %}{% endif %}
   {% if backup %}{% do rabbet_drop_backup(backup, relation) %}{% endif %}
+  {% if rabbet_witness %}{% do rabbet_witness.committing() %}{% endif %}
   {% do adapter.commit() %}
   {% do run_hooks(post_hooks, inside_transaction=false) %}
   {% do return({'relations': [relation]}) %}

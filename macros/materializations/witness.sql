@@ -1,8 +1,8 @@
 {# Under `--skip-unchanged`, a build reports to `rabbet_witness` from inside its transaction. #}
 
 {#
-  Reports a keyed upsert that would change nothing if it ran again: each staged key is now in the table. That fails for
-  a null key, which only `auto` matches, and for a key that the table's type rounds. `merge` also needs each key once.
+  Reports a keyed upsert that would change nothing if it ran again: each staged key is now in the table. That is not
+  known of a null key, except under `auto`, or of a key that a contract's type rounds. `merge` also needs each key once.
   After a first build, the table is its own batch.
 #}
 {% macro rabbet_witness_batch(relation, staged, strategy) %}

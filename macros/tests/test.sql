@@ -22,8 +22,17 @@
   {% set relation = api.Relation.create(database, schema, model.alias, type) %}
   {% do adapter.lock_relation(relation) %}
   {% do adapter.begin() %}
-  {% do drop_relation_if_exists(load_cached_relation(relation)) %}
-  {% call statement() %}{{ get_create_sql(relation, failures) }}{% endcall %}
+  {% set existing = load_cached_relation(relation) %}
+  {% if existing and adapter.capability('drops_cascade') %}
+    {% set fresh = make_intermediate_relation(relation) %}
+    {% do rabbet_clear_leftovers(relation) %}
+    {% call statement() %}{{ get_create_sql(fresh, failures) }}{% endcall %}
+    {% set backup = rabbet_put_in_place(fresh, relation) %}
+    {% if backup %}{% do rabbet_drop_backup(backup, relation) %}{% endif %}
+  {% else %}
+    {% do drop_relation_if_exists(existing) %}
+    {% call statement() %}{{ get_create_sql(relation, failures) }}{% endcall %}
+  {% endif %}
   {% do adapter.commit() %}
   {% do return(relation) %}
 {% endmacro %}

@@ -22,6 +22,8 @@ pub struct Batch {
     pub key: Key,
     /// The key's columns, if it is made of plain names.
     pub key_columns: Option<Vec<Column>>,
+    /// The key's expressions, if the batch has a null in one and that null must match a null. Else empty.
+    pub nullable_key: Vec<KeyPart>,
     /// The project's way to match a string key, between `DBT_INTERNAL_SOURCE` and `DBT_INTERNAL_DEST`.
     pub key_match: Option<String>,
     /// Conditions, as SQL, that an old row must meet to match.
@@ -63,6 +65,14 @@ impl Key {
             _ => &[],
         }
     }
+}
+
+/// One column or expression of a key.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct KeyPart {
+    pub sql: String,
+    /// Whether it is null in some staged row. If not, a plain `=` matches it, which can use an index.
+    pub has_null: bool,
 }
 
 /// The rows whose `column` is at or after `start`, and before `end`. The times are in UTC, with their offset.

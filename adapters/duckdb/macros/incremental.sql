@@ -54,3 +54,16 @@
 {% macro duckdb_from_first_bracket(definition) %}
   {% do return(modules.re.sub('^("[^"]*"|[^("])*', '', definition, count=1)) %}
 {% endmacro %}
+
+{% macro duckdb__rabbet_retype_columns(relation, retyped) %}
+  {% do duckdb__sync_column_schemas('sync_all_columns', relation, dict(
+    source_not_in_target=[], target_not_in_source=[], new_target_types=retyped, target_columns=adapter.get_exact_columns(relation)
+  )) %}
+{% endmacro %}
+
+{% macro duckdb__rabbet_cast_changes(column, type, may_overflow) %}
+  {% if not rabbet_is_quantity(column) %}{% do return(dbt.default__rabbet_cast_changes(column, type, may_overflow)) %}{% endif %}
+  {% do return('try_cast(try_cast({0} as {1}) as {2}) is distinct from {0}'.format(column.quoted, type, column.data_type)) %}
+{% endmacro %}
+
+{% macro duckdb__rabbet_null_safe_equal(left, right) %}({{ left }} is not distinct from {{ right }}){% endmacro %}

@@ -30,14 +30,14 @@ impl Dialect for DuckDb {
     fn delete_insert(batch: &Batch) -> Result<Plan, Fault> {
         let alias = matches!(batch.key, Key::List(_)).then_some("DBT_INCREMENTAL_TARGET");
         let delete = match (&batch.key_columns, alias) {
-            // DuckDB compares rows as structs, in which nulls are equal. Under this strategy they must not be.
-            (Some(key), Some(alias)) if key.len() > 1 => {
+            // DuckDB compares rows as structs, in which nulls are equal even if the project says that they are not.
+            (Some(key), Some(alias)) if key.len() > 1 && batch.nullable_key.is_empty() => {
                 let same = all_of(key.iter().map(|column| format!("{SOURCE}.{column} = {alias}.{column}")));
                 let is_staged = format!("exists (select 1 from {} as {SOURCE} where {same})", batch.staged);
                 let matched = all_of([&is_staged].into_iter().chain(&batch.predicates));
                 format!("delete from {} as {alias}\nwhere {matched}", batch.target)
             }
-            _ => upsert::delete_by_key(batch, alias),
+            _ => upsert::delete_matches(batch, alias, upsert::not_distinct),
         };
         Ok(Plan::of([delete, upsert::append(batch)]))
     }
@@ -59,6 +59,11 @@ impl Dialect for DuckDb {
             "merge" => merge::Options::read(config).is_ok_and(|options| !options.reaches_unmatched_rows()),
             _ => matches!(strategy, "append" | "delete+insert" | "auto"),
         }
+    }
+
+    fn widen(current: &str, incoming: &str) -> Option<String> {
+        const MAX_DIGITS: u32 = 38;
+        rabbet_sdk::widening::wider(current, incoming, MAX_DIGITS)
     }
 
     fn tokens(inquiry: &Inquiry) -> Finding {

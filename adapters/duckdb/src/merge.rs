@@ -140,7 +140,7 @@ impl Options {
 
     pub fn statement(&self, batch: &Batch) -> Result<String, Fault> {
         let mut matches = match &self.using[..] {
-            [] => upsert::key_equalities(batch),
+            [] => upsert::key_matches(batch, upsert::not_distinct),
             using => using.iter().map(|column| format!("{SOURCE}.{column} = {TARGET}.{column}")).collect(),
         };
         if matches.is_empty() {

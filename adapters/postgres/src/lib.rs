@@ -24,6 +24,21 @@ impl Dialect for Postgres {
         Plan::of([format!("select pg_advisory_xact_lock({})", lock_key(relation))])
     }
 
+    fn lock_session(relation: &Relation) -> Plan {
+        Plan::of([format!("select pg_advisory_lock({})", lock_key(relation))])
+    }
+
+    fn look_up(relations: &[Relation]) -> Option<String> {
+        metadata::named(relations)
+    }
+
+    /// Postgres cannot hash `is not distinct from`, but it can hash arrays, whose nulls are equal. Arrays compare
+    /// only within one type, so each side passes through a `case`, which the planner takes away again.
+    fn null_safe_equal(left: &str, right: &str) -> String {
+        let either = |is_left| format!("array[case when {is_left} then {left} else {right} end]");
+        format!("{} = {} and ({left} is null) = ({right} is null)", either(true), either(false))
+    }
+
     fn keyed_upsert(batch: &Batch) -> Result<Plan, Fault> {
         keyed::upsert(batch)
     }
@@ -49,7 +64,11 @@ impl Dialect for Postgres {
     }
 
     fn widen(current: &str, incoming: &str) -> Option<String> {
-        match (string_size(current)?, string_size(incoming)?) {
+        const MAX_DIGITS: u32 = 1000;
+        let Some(sizes) = string_size(current).zip(string_size(incoming)) else {
+            return rabbet_sdk::widening::wider(current, incoming, MAX_DIGITS);
+        };
+        match sizes {
             (Some(held), Some(needed)) if needed > held => Some(format!("character varying({needed})")),
             (Some(_), None) => Some(incoming.to_owned()),
             _ => None,

@@ -37,12 +37,26 @@ fn oid_of(relation: &Relation) -> String {
 
 fn relations(among: &str) -> String {
     format!(
-        "select current_database() as database, c.relname as name, n.nspname as schema,
-  case c.relkind when 'v' then 'view' when 'm' then 'materialized_view' else 'table' end as type
-from {IN_SCHEMA} where {among} and c.relkind in ('r', 'p', 'v', 'm')
+        "{}
 union all
 select distinct current_database(), p.proname, n.nspname, 'function'
-from pg_proc p join pg_namespace n on n.oid = p.pronamespace where {among}"
+from pg_proc p join pg_namespace n on n.oid = p.pronamespace where {among}",
+        tables_and_views(among)
+    )
+}
+
+/// The relations share a schema.
+pub fn named(relations: &[Relation]) -> Option<String> {
+    let schema = literal(relations.first()?.schema.as_deref()?);
+    let names = commas(relations.iter().map(|relation| literal(&relation.name)));
+    Some(tables_and_views(&format!("n.nspname = {schema} and c.relname in ({names})")))
+}
+
+fn tables_and_views(condition: &str) -> String {
+    format!(
+        "select current_database() as database, c.relname as name, n.nspname as schema,
+  case c.relkind when 'v' then 'view' when 'm' then 'materialized_view' else 'table' end as type
+from {IN_SCHEMA} where {condition} and c.relkind in ('r', 'p', 'v', 'm')"
     )
 }
 

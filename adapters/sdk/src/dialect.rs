@@ -19,6 +19,21 @@ pub trait Dialect {
         Plan::default()
     }
 
+    /// The same lock as [`lock`](Self::lock), held until the connection is reset.
+    fn lock_session(_relation: &Relation) -> Plan {
+        Plan::default()
+    }
+
+    /// [`Metadata::Relations`] for just these relations, which a run asks once it has their lock.
+    fn look_up(_relations: &[Relation]) -> Option<String> {
+        None
+    }
+
+    /// A condition that two values are equal or both null, in a form that the warehouse can join on quickly.
+    fn null_safe_equal(left: &str, right: &str) -> String {
+        upsert::equal_or_both_null(left, right)
+    }
+
     /// Picks the plan for the batch's strategy. Override it to add a strategy.
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
         match batch.strategy.as_str() {
@@ -33,13 +48,19 @@ pub trait Dialect {
 
     /// Updates the rows that match on the key, and inserts the rest. With no key it inserts all.
     fn merge(batch: &Batch) -> Result<Plan, Fault> {
-        let matches = batch.key_match.clone().map_or_else(|| upsert::key_equalities(batch), |custom| vec![custom]);
+        let matches = match &batch.key_match {
+            Some(custom) => vec![custom.clone()],
+            None => upsert::key_matches(batch, Self::null_safe_equal),
+        };
         Ok(Plan::of([upsert::merge(batch, &matches)]))
     }
 
     /// Replaces the rows whose key is in the batch.
     fn delete_insert(batch: &Batch) -> Result<Plan, Fault> {
-        Ok(Plan::of([upsert::delete_by_key(batch, Some(upsert::TARGET)), upsert::append(batch)]))
+        Ok(Plan::of([
+            upsert::delete_matches(batch, Some(upsert::TARGET), Self::null_safe_equal),
+            upsert::append(batch),
+        ]))
     }
 
     /// `auto` with a key, which the batch holds at most once. A null in the key matches a null.
@@ -75,7 +96,8 @@ pub trait Dialect {
         matches!(strategy, "append" | "merge" | "delete+insert" | "auto")
     }
 
-    /// The type that a column must grow to, to hold the batch's strings.
+    /// The type that a column must grow to, to hold both its own values and the batch's. None if it holds them
+    /// already, or no type does. [`widening::wider`](crate::widening::wider) knows standard numbers and times.
     fn widen(_current: &str, _incoming: &str) -> Option<String> {
         None
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Dialect, Fault, Kind, Probe, Widening};
+use crate::{Dialect, Fault, Kind, Lock, LockRequest, Probe, Widening};
 
 wit_bindgen::generate!({
     path: "../contract/wit",
@@ -34,7 +34,10 @@ impl<D: Dialect> dialect::Guest for Exports<D> {
     }
 
     fn lock(request: String) -> Reply {
-        answer(&request, |relation| Ok(D::lock(relation)))
+        answer(&request, |LockRequest { relation, look_up }| {
+            let (statements, for_session) = (D::lock(relation).statements, D::lock_session(relation).statements);
+            Ok(Lock { statements, for_session, lookup: (!look_up.is_empty()).then(|| D::look_up(look_up)).flatten() })
+        })
     }
 }
 

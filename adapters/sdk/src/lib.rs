@@ -35,6 +35,7 @@
 //! | [`upsert`] | The statements that apply a [`Batch`] |
 //! | [`metadata`] | Queries on `information_schema` |
 //! | [`types`] | Type names, both ways |
+//! | [`widening`] | A type that holds the values of two |
 //! | [`changes`] | Change tokens |
 
 pub mod changes;
@@ -46,6 +47,7 @@ pub mod metadata;
 pub mod sql;
 pub mod types;
 pub mod upsert;
+pub mod widening;
 
 pub use dialect::Dialect;
 pub use rabbet_contract::*;

@@ -1,7 +1,7 @@
 //! Standard statements that apply a batch, for dialects to pick from.
 
 use crate::sql::{all_of, commas, joined, literal};
-use crate::{Batch, Column, Fault, Guard, Index, Plan, Window};
+use crate::{Batch, Column, Fault, Guard, Index, KeyPart, Plan, Window};
 
 /// The table's alias, which users' predicates rely on.
 pub const TARGET: &str = "DBT_INTERNAL_DEST";
@@ -15,22 +15,72 @@ pub fn append(batch: &Batch) -> String {
     format!("insert into {target} ({columns})\nselect {columns} from {staged}")
 }
 
+/// Writes a condition that two values are equal or both null.
+pub type NullSafeEqual = fn(&str, &str) -> String;
+
+/// The [`NullSafeEqual`] that every warehouse takes.
+pub fn equal_or_both_null(left: &str, right: &str) -> String {
+    format!("({left} = {right} or ({left} is null and {right} is null))")
+}
+
+/// The [`NullSafeEqual`] of standard SQL.
+pub fn not_distinct(left: &str, right: &str) -> String {
+    format!("{left} is not distinct from {right}")
+}
+
+fn same_part(part: &KeyPart, left: &str, right: &str, null_safe: NullSafeEqual) -> String {
+    if part.has_null { null_safe(left, right) } else { format!("{left} = {right}") }
+}
+
 /// Deletes the old rows whose key is in the batch.
+pub fn delete_by_key(batch: &Batch, alias: Option<&str>) -> String {
+    delete_matches(batch, alias, equal_or_both_null)
+}
+
+/// As [`delete_by_key`], with the warehouse's own way to match the nulls of [`Batch::nullable_key`].
 ///
 /// The keys are read in a CTE, which cannot see the table. In a subquery, a column that the batch lacks would
 /// resolve to the table's own, and match every row.
-pub fn delete_by_key(batch: &Batch, alias: Option<&str>) -> String {
-    let (Batch { target, staged, .. }, key) = (batch, commas(batch.key.parts()));
+pub fn delete_matches(batch: &Batch, alias: Option<&str>, null_safe: NullSafeEqual) -> String {
+    let Batch { target, staged, predicates, .. } = batch;
+    let (key, is_staged) = if batch.nullable_key.is_empty() {
+        let key = commas(batch.key.parts());
+        (key.clone(), format!("({key}) in (select * from rabbet_keys)"))
+    } else {
+        let (key, same) = nullable_key_join(batch, null_safe);
+        (key, format!("exists (select 1 from rabbet_keys where {same})"))
+    };
     let alias = alias.map(|alias| format!(" as {alias}")).unwrap_or_default();
-    let matched = all_of([format!("({key}) in (select * from rabbet_keys)")].iter().chain(&batch.predicates));
+    let matched = all_of([&is_staged].into_iter().chain(predicates));
     format!(
         "with rabbet_keys as (select {key} from {staged} as {SOURCE})\ndelete from {target}{alias}\nwhere {matched}"
     )
 }
 
-/// One equality for each part of the key, as the user wrote it.
+/// The select list that reads [`Batch::nullable_key`] from the staged rows, and the condition under which a row of
+/// the table has that key. The condition calls the selected rows `rabbet_keys`.
+pub fn nullable_key_join(batch: &Batch, null_safe: NullSafeEqual) -> (String, String) {
+    let parts = || batch.nullable_key.iter().enumerate();
+    let same = |(place, part): (usize, &KeyPart)| {
+        same_part(part, &format!("rabbet_keys.rabbet_key_{place}"), &format!("({})", part.sql), null_safe)
+    };
+    (commas(parts().map(|(place, part)| format!("{} as rabbet_key_{place}", part.sql))), all_of(parts().map(same)))
+}
+
+/// One condition for each part of the key, as the user wrote it.
 pub fn key_equalities(batch: &Batch) -> Vec<String> {
-    batch.key.parts().iter().map(|part| format!("{SOURCE}.{part} = {TARGET}.{part}")).collect()
+    key_matches(batch, equal_or_both_null)
+}
+
+/// As [`key_equalities`], with the warehouse's own way to match the nulls of [`Batch::nullable_key`].
+pub fn key_matches(batch: &Batch, null_safe: NullSafeEqual) -> Vec<String> {
+    let same = |part: &KeyPart| {
+        same_part(part, &format!("{SOURCE}.{}", part.sql), &format!("{TARGET}.{}", part.sql), null_safe)
+    };
+    match &batch.nullable_key[..] {
+        [] => batch.key.parts().iter().map(|sql| same(&KeyPart { sql: sql.clone(), has_null: false })).collect(),
+        parts => parts.iter().map(same).collect(),
+    }
 }
 
 /// The batch's value of a column, as the table would store it.
@@ -41,7 +91,7 @@ pub fn stored(column: &Column) -> String {
     }
 }
 
-/// As [`key_equalities`], but a null matches a null.
+/// One condition for each column, under which any null matches a null.
 pub fn null_safe_equalities(key: &[Column]) -> Vec<String> {
     key.iter().map(|column| format!("{} is not distinct from {TARGET}.{column}", stored(column))).collect()
 }

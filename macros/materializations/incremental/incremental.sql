@@ -12,12 +12,11 @@
     {% set backup = adapter.dispatch('rabbet_first_build', 'dbt')(relation, sql, strategy) %}
     {% do rabbet_witness_batch(relation, relation, strategy) %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
-  {% elif should_skip_merge_on_empty_source(sql) %}
+  {% elif rabbet_update_table(relation, sql, strategy, strategy_sql) %}
+    {% do rabbet_publish(relation, existing, rebuilt) %}
+  {% else %}
     {% do rabbet_record_skip('empty_source', 'skipped: the source is empty') %}
     {% do apply_grants(relation, config.get('grants'), should_revoke(existing, rebuilt)) %}
-  {% else %}
-    {% do rabbet_apply_batch(relation, sql, strategy, strategy_sql) %}
-    {% do rabbet_publish(relation, existing, rebuilt) %}
   {% endif %}
   {% do run_hooks(post_hooks) %}
   {% do return(rabbet_commit(relation, backup)) %}
@@ -47,25 +46,50 @@
   {% do return(existing is not none and existing.is_table) %}
 {% endmacro %}
 
-{# The SELECT runs once, into a temporary table. The key is checked before anything changes. #}
-{% macro rabbet_apply_batch(relation, select, strategy, strategy_sql) %}
-  {% set staged = make_temp_relation(relation) %}
-  {% set key = config.get('unique_key') %}
+{#
+  The SELECT runs once, into a temporary table. The key is checked before anything changes.
+  Gives false if the batch was left out for having no rows.
+#}
+{% macro rabbet_update_table(relation, select, strategy, strategy_sql) %}
+  {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change')) %}
+  {% set has_rows = rabbet_probe_source(select, mode) %}
+  {% if has_rows is false %}{% do return(false) %}{% endif %}
+
+  {% set staged, key = make_temp_relation(relation), config.get('unique_key') %}
   {% do adapter.stage(get_create_table_as_sql(true, staged, select), staged, relation) %}
   {% if strategy != 'append' and rabbet_is_built_in(strategy) %}{% do adapter.check_key(key, staged) %}{% endif %}
+  {% do rabbet_refuse_former_snapshot(relation, staged) %}
   {% do adapter.dispatch('rabbet_ready_table', 'dbt')(relation, staged, strategy, key) %}
 
-  {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change')) %}
   {% if mode not in ['ignore', 'fail'] and not adapter.capability('transactional_ddl') %}
     {% do adapter.check_batch(staged, strategy, key, rabbet_predicates()) %}
   {% endif %}
   {% if not rabbet_has_contract() %}{% do adapter.expand_target_column_types(staged, relation) %}{% endif %}
+  {# A dry run drops no column and applies no batch: an empty one can still delete rows, or overwrite a total. #}
+  {% set mode = 'append_new_columns' if flags.EMPTY and mode == 'sync_all_columns' else mode %}
   {% set columns = process_schema_changes(mode, staged, relation) or adapter.get_exact_columns(relation) %}
 
-  {% set upsert = strategy_sql(rabbet_batch(relation, staged, columns)) %}
-  {% call statement('main') %}{{ upsert }}{% endcall %}
-  {% do rabbet_witness_batch(relation, staged, strategy) %}
+  {% set has_rows = has_rows or run_query('select 1 from %s limit 1' % (staged,)) | length > 0 %}
+  {% if has_rows and flags.EMPTY %}
+    {% do store_raw_result('main', 'OK', 'OK', 0) %}
+  {% elif has_rows %}
+    {% set upsert = strategy_sql(rabbet_batch(relation, staged, columns)) %}
+    {% call statement('main') %}{{ upsert }}{% endcall %}
+    {% do rabbet_witness_batch(relation, staged, strategy) %}
+  {% endif %}
   {% do adapter.unstage(staged) %}
+  {% do return(has_rows) %}
+{% endmacro %}
+
+{# A batch would overwrite the versions that a snapshot of the same name has kept. #}
+{% macro rabbet_refuse_former_snapshot(relation, staged) %}
+  {% set lacking = get_list_of_column_names(adapter.get_missing_columns(relation, staged)) | map('lower') | list %}
+  {% if 'dbt_scd_id' in lacking and 'dbt_valid_to' in lacking %}
+    {% do exceptions.raise_compiler_error(
+      '%s was built by a snapshot, so its rows cannot be made again, and this model would change them. ' % (relation,)
+      ~ 'Give the model another name; to give the rows up, use --full-refresh.'
+    ) %}
+  {% endif %}
 {% endmacro %}
 
 {#

@@ -21,6 +21,9 @@
   {% elif changes.schema_changed and on_schema_change == 'fail' %}
     {% do exceptions.raise_compiler_error(rabbet_describe_changes(target_relation, changes)) %}
   {% elif changes.schema_changed %}
+    {% if on_schema_change == 'sync_all_columns' and changes.new_target_types %}
+      {% do changes.update(new_target_types=rabbet_safe_retypes(source_relation, target_relation, changes.new_target_types)) %}
+    {% endif %}
     {% do sync_column_schemas(on_schema_change, target_relation, changes) %}
   {% endif %}
   {% do return(changes.source_columns) %}

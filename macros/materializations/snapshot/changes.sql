@@ -1,6 +1,7 @@
 {#
   The SQL of a snapshot. The staged table has a row for each version to add (`dbt_change_type` is `insert`) and for
   each to close (`update` or `delete`), which is the shape that projects' own `snapshot_merge_sql` expect.
+  A row of the type `repeated` fails the snapshot before that.
 #}
 
 {% macro build_snapshot_table(strategy, sql) %}
@@ -26,6 +27,7 @@ from (
   {% set staged = make_temp_relation(target_relation) %}
   {% set changes = snapshot_staging_table(strategy, sql, target_relation) %}
   {% do adapter.stage(create_table_as(true, staged, changes), staged, target_relation) %}
+  {% do rabbet_check_snapshot_changes(strategy, staged, target_relation) %}
   {% do return(staged) %}
 {% endmacro %}
 
@@ -49,6 +51,8 @@ from (
   {% set was_deleted = "coalesce(snapshotted_data.%s, 'False') = 'True'" % meta.dbt_is_deleted
                        if deletes == 'new_record' else 'false' -%}
   {% set is_changed = '((%s) or %s)' % (strategy.row_changed, was_deleted) -%}
+  {# A row that a dry run or a sample leaves out has not been deleted. -#}
+  {% set sees_all = not (flags.EMPTY or invocation_args_dict.get('sample')) -%}
   {% set gone -%}
 from snapshotted_data left join source_data on {{ same_key }}
 where source_data.rabbet_scd_id is null and not ({{ was_deleted }})
@@ -63,22 +67,31 @@ source_data as (
   from snapshot_query
 ),
 snapshotted_data as (
-  select *, {{ unique_key_fields(strategy.unique_key) }} from {{ target_relation }}
+  {#- A table can hold a key twice from before such rows were refused. Only its latest version gets a successor. #}
+  select *, {{ unique_key_fields(strategy.unique_key) }}, row_number() over (
+    partition by {{ rabbet_as_list(strategy.unique_key) | join(', ') }} order by {{ meta.dbt_valid_from }} desc
+  ) as rabbet_age
+  from {{ target_relation }}
   where {{ rabbet_is_current(meta.dbt_valid_to) }}
 )
 {{ rabbet_change(strategy, 'insert', new_row, changed_at, rabbet_open_end(changed_at), 'source_data.rabbet_scd_id') }}
 from source_data left join snapshotted_data on {{ same_key }}
-where {{ old_id }} is null or {{ is_changed }}
+where {{ old_id }} is null or (snapshotted_data.rabbet_age = 1 and {{ is_changed }})
+union all
+{{ rabbet_change(strategy, 'repeated', new_row, changed_at, rabbet_open_end(changed_at), 'source_data.rabbet_scd_id') }}
+from source_data join (
+  select {{ keys | join(', ') }} from source_data group by {{ keys | join(', ') }} having count(*) > 1
+) as rabbet_repeats on {{ unique_key_join_on(strategy.unique_key, 'rabbet_repeats', 'source_data') }}
 union all
 {{ rabbet_change(strategy, 'update', new_row, changed_at, changed_at, old_id) }}
 from source_data join snapshotted_data on {{ same_key }}
 where {{ is_changed }}
-  {%- if deletes in ['invalidate', 'new_record'] %}
+  {%- if deletes in ['invalidate', 'new_record'] and sees_all %}
 union all
 {{ rabbet_change(strategy, 'delete', new_row, now, now, old_id) }}
 {{ gone }}
   {%- endif %}
-  {%- if deletes == 'new_record' %}
+  {%- if deletes == 'new_record' and sees_all %}
 union all
 {{ rabbet_change(
   strategy, 'insert', old_row, now, 'snapshotted_data.' ~ meta.dbt_valid_to, snapshot_hash_arguments([old_id, now]), 'True'
@@ -174,11 +187,14 @@ when not matched and changes.dbt_change_type = 'insert' then
   {%- endfor %}
 {%- endmacro %}
 
-{# Only a list goes through `equals`, and so can match nulls. #}
+{# A null matches a null, unless the project's flag or its own `equals` says otherwise. #}
 {% macro unique_key_join_on(unique_key, identifier, from_identifier) -%}
+  {% set has_own_equals = unique_key is not string and adapter.is_overridden(['equals']) -%}
   {% for alias in rabbet_snapshot_key_aliases(unique_key) -%}
     {% set left, right = identifier ~ '.' ~ alias, from_identifier ~ '.' ~ alias -%}
-    {{ ' and ' if not loop.first }}{{ left ~ ' = ' ~ right if unique_key is string else equals(left, right) }}
+    {{ ' and ' if not loop.first }}
+    {{- equals(left, right) if has_own_equals
+        else left ~ ' = ' ~ right if adapter.nulls_match() is false else rabbet_null_safe_equal(left, right) }}
   {%- endfor %}
 {%- endmacro %}
 

@@ -12,6 +12,7 @@
     {% do rabbet_update_snapshot(relation, sql, strategy) %}
   {% else %}
     {% call statement('main') %}{{ create_table_as(false, relation, build_snapshot_table(strategy, sql)) }}{% endcall %}
+    {% do rabbet_check_first_snapshot(strategy, relation) %}
     {% do create_indexes(relation) %}
   {% endif %}
   {% do rabbet_publish(relation, existing, rebuilt=false) %}
@@ -32,7 +33,11 @@
   {% set added = adapter.get_missing_columns(staged, relation) | selectattr('quoted', 'in', names) | list %}
   {% if added %}{% do create_columns(relation, added) %}{% endif %}
 
-  {% call statement('main') %}{{ snapshot_merge_sql(relation, staged, names) }}{% endcall %}
+  {% if flags.EMPTY %}
+    {% do store_raw_result('main', 'OK', 'OK', 0) %}
+  {% else %}
+    {% call statement('main') %}{{ snapshot_merge_sql(relation, staged, names) }}{% endcall %}
+  {% endif %}
   {% do post_snapshot(staged) %}
   {% do adapter.unstage(staged) %}
 {% endmacro %}

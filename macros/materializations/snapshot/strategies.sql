@@ -14,7 +14,9 @@
 
 {% macro snapshot_timestamp_strategy(node, snapshotted_rel, current_rel, model_config, target_exists) %}
   {% set time = config.get('updated_at') %}
-  {% set is_later = '(%s.%s > %s.%s)' % (current_rel, time, snapshotted_rel, rabbet_snapshot_columns().dbt_valid_from) %}
+  {% set new, old = current_rel ~ '.' ~ time, snapshotted_rel ~ '.' ~ rabbet_snapshot_columns().dbt_valid_from %}
+  {# Null is earlier than any time. #}
+  {% set is_later = '({0} > {1} or ({1} is null and {0} is not null))'.format(new, old) %}
   {% do return(rabbet_snapshot_strategy(time, is_later)) %}
 {% endmacro %}
 
@@ -23,11 +25,15 @@
   {% set differences = [get_true_sql() | trim] if has_new else [] %}
   {% for column in columns if not has_new %}
     {% set old, new = snapshotted_rel ~ '.' ~ column, current_rel ~ '.' ~ column %}
-    {% do differences.append('{0} <> {1} or ({0} is null) <> ({1} is null)'.format(old, new)) %}
+    {% do differences.append('{2} or ({0} is null) <> ({1} is null)'.format(old, new, rabbet_differs(old, new))) %}
   {% endfor %}
   {% set time = config.get('updated_at') or snapshot_get_time() %}
   {% do return(rabbet_snapshot_strategy(time, '(' ~ differences | join(' or ') ~ ')')) %}
 {% endmacro %}
+
+{# A condition that a checked value has changed to another, neither of them null. #}
+{% macro rabbet_differs(old, new) %}{% do return(adapter.dispatch('rabbet_differs', 'dbt')(old, new)) %}{% endmacro %}
+{% macro default__rabbet_differs(old, new) %}{{ old }} <> {{ new }}{% endmacro %}
 
 {% macro rabbet_snapshot_strategy(updated_at, row_changed) %}
   {% set key, deletes = config.get('unique_key'), adapter.get_hard_deletes_behavior(config) %}

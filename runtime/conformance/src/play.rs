@@ -80,7 +80,8 @@ fn judge_run(run: &Run, ran: &Transcript) -> Result<(), Box<Failure>> {
         }
     }
     for (node, wanted) in &run.statements {
-        let found = ran.statements_of(node).len();
+        let is_work = |sql: &&String| !["begin", "rollback"].iter().any(|verb| sql.to_lowercase().starts_with(verb));
+        let found = ran.statements_of(node).iter().filter(is_work).count();
         if found != *wanted {
             return fail(node, format!("`{node}` sent {found} statements, not {wanted}"));
         }

@@ -147,11 +147,12 @@ impl Table {
         )
     }
 
-    /// Gives whether the run is skipped, which puts off a new column.
+    /// Gives whether the run is skipped, which still adds a new column.
     fn apply(&mut self, batch: &Batch) -> bool {
         let days = if self.strategy == "microbatch" { batch.days.clone() } else { 0..DAYS };
         let replaces_days = self.strategy == "microbatch" && !self.is_keyed && !self.is_partitioned;
         let mut new: Vec<_> = batch.rows.iter().filter(|row| days.contains(&row.day)).cloned().collect();
+        self.width = batch.width;
         if self.skips && new.is_empty() && !replaces_days {
             return true;
         }
@@ -163,7 +164,6 @@ impl Table {
         let has_twin = |old: &Row| new.iter().any(|row| is_twin(row, old));
         self.rows.retain(|old| if replaces_days { !days.contains(&old.day) } else { !has_twin(old) });
         self.rows.extend(new);
-        self.width = batch.width;
         false
     }
 

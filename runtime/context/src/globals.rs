@@ -133,10 +133,15 @@ impl Globals {
         let mut relation = self.relation(source.database.as_deref(), Some(&source.schema), Some(&source.identifier));
         let Quoting { database, schema, identifier, .. } = source.quoting;
         relation.quote = PolicyChange { database, schema, identifier }.applied_to(fallback);
-        if self.file_source_setting(source, "external_location").is_some() {
+        if self.is_file_source(source) {
             relation.external = file_location(&source_settings(source))?;
         }
         Ok(relation)
+    }
+
+    /// Whether the source is read from files, and names no table.
+    pub fn is_file_source(&self, source: &Source) -> bool {
+        self.file_source_setting(source, "external_location").is_some()
     }
 
     pub(crate) fn file_source_setting<'a>(&self, source: &'a Source, key: &str) -> Option<&'a Json> {

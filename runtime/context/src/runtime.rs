@@ -124,6 +124,23 @@ impl Runtime {
     }
 }
 
+impl Context {
+    /// The node whose relation this is, in the target's database.
+    pub fn node_built_as(&self, schema: &str, identifier: &str) -> Option<&Arc<Node>> {
+        let (globals, nodes) = (self.globals(), &self.running()?.runtime.manifest.nodes);
+        let is = |name: &str, is_quoted: bool, stored: &str| {
+            if is_quoted { name == stored } else { name.eq_ignore_ascii_case(stored) }
+        };
+        let (quoting, own_database) = (globals.quoting(), globals.target().database.as_deref().unwrap_or_default());
+        nodes.values().find(|node| {
+            is(&node.alias, quoting.identifier, identifier)
+                && is(&node.schema, quoting.schema, schema)
+                && node.database.as_deref().is_none_or(|database| is(database, false, own_database))
+                && node.relation_name.is_some()
+        })
+    }
+}
+
 fn section<T: Serialize>(resources: &indexmap::IndexMap<String, T>) -> Value {
     Value::dict(resources.iter().map(|(id, resource)| (id, serde_json::to_value(resource).unwrap_or_default())))
 }

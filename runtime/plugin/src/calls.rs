@@ -3,8 +3,8 @@
 use std::fmt;
 
 use rabbet_contract::{
-    Batch, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Probe, Read, Reading,
-    Relation, Widening,
+    Batch, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MethodCall, Plan, Probe, Read, Reading,
+    Widening,
 };
 use rabbet_report::Result;
 use serde_json::Value;
@@ -42,8 +42,8 @@ impl Instance {
         self.call(Interface::Dialect, "metadata", question)
     }
 
-    pub fn lock(&mut self, relation: &Relation) -> Result<Plan> {
-        self.call(Interface::Dialect, "lock", relation)
+    pub fn lock(&mut self, request: &LockRequest) -> Result<Lock> {
+        self.call(Interface::Dialect, "lock", request)
     }
 
     pub fn upsert(&mut self, batch: &Batch) -> Result<Plan> {

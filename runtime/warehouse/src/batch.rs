@@ -31,6 +31,7 @@ impl Session {
             self.sweep_earlier_stages(staged)?;
         }
         let mut node = self.node();
+        node.staged.push(staged.render());
         let creation = &*node.admit(creation);
         // The staged table itself goes with `unstage`, or with the rollback.
         node.link.needs_reset |= may_change_session(&creation.replacen("create temporary table", "create table", 1))
@@ -55,7 +56,11 @@ impl Session {
             self.reset_after_node();
             return Ok(());
         }
-        self.execute(&format!("drop table if exists {}", staged.render()), Execute::default()).map(drop)
+        let sql = format!("drop table if exists {}", staged.render());
+        if self.node().link.is_in_transaction() {
+            return self.node().link.enqueue(&sql);
+        }
+        self.execute(&sql, Execute::default()).map(drop)
     }
 
     /// Fails if the key names a column that the relation lacks. Expressions are left to the warehouse.

@@ -1,6 +1,6 @@
 //! Reads the columns and indexes of relations and queries.
 
-use rabbet_context::{Column, Context, Relation};
+use rabbet_context::{Column, Relation};
 use rabbet_contract::{Index, Metadata, Widening};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::{Diagnostic, Result};
@@ -68,19 +68,6 @@ impl Session {
         Ok(columns)
     }
 
-    /// Grows each string column of `target` to hold that of `source`.
-    pub(crate) fn widen_strings(&self, context: &Context, source: &Relation, target: &Relation) -> Result<()> {
-        let incoming = self.exact_columns(source)?;
-        for held in self.exact_columns(target)? {
-            let Some(new) = incoming.iter().find(|new| new.name == held.name) else { continue };
-            if let Some(wider) = self.widened(new, &held)? {
-                let arguments = [target.clone().into(), held.name.into(), wider.into()];
-                context.call_macro("alter_column_type", Args::of(arguments))?;
-            }
-        }
-        Ok(())
-    }
-
     /// Whether both are strings, and `held` takes every value of `new` as it is.
     pub(crate) fn string_fits(&self, new: &Column, held: &Column) -> Result<bool> {
         let is_string = |column: &Column| {
@@ -90,7 +77,8 @@ impl Session {
         Ok(is_string(new) && is_string(held) && self.widened(new, held)?.is_none())
     }
 
-    fn widened(&self, new: &Column, held: &Column) -> Result<Option<String>> {
+    /// The type that `held` must grow to, to take the values of `new` too.
+    pub(crate) fn widened(&self, new: &Column, held: &Column) -> Result<Option<String>> {
         let types = Widening { current: held.data_type(), incoming: new.data_type() };
         if types.current == types.incoming { Ok(None) } else { self.adapter().widen(&types) }
     }

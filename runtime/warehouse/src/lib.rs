@@ -17,7 +17,9 @@ mod link;
 mod listing;
 mod methods;
 mod names;
+mod nullable_key;
 mod pool;
+mod probe;
 mod proof;
 mod relations;
 mod scratch;
@@ -29,6 +31,7 @@ mod session_state;
 mod state_table;
 mod target;
 mod trust;
+mod turn;
 mod uploads;
 mod warehouse;
 

@@ -12,6 +12,10 @@ use serde_json::json;
 
 use crate::Warehouse;
 use crate::errors::{diagnose, diagnose_in};
+use crate::turn::{State, Turn};
+
+/// The SQLSTATEs of a transaction that was rolled back so that another could go on.
+const YIELDED: [&str; 2] = ["40001", "40P01"];
 
 /// The project's `query-comment` for one node. It is rendered only if the node sends something.
 pub struct QueryComment {
@@ -32,6 +36,11 @@ pub(crate) struct Link {
     was_ended_by_sql: bool,
     lock: Vec<String>,
     holds_lock: bool,
+    pub turn: Option<Turn>,
+    pub is_in_snapshot: bool,
+    /// Whether a statement has taken effect, so that the node cannot be run again.
+    has_committed: bool,
+    has_yielded: bool,
     /// Statements that wait to travel with the next. Outside a transaction they all make one, under the lock.
     queue: Vec<String>,
     /// Whether each statement whose rows are not fetched joins the queue.
@@ -51,10 +60,19 @@ impl Link {
             was_ended_by_sql: false,
             lock: Vec::new(),
             holds_lock: false,
+            turn: None,
+            is_in_snapshot: false,
+            has_committed: false,
+            has_yielded: false,
             queue: Vec::new(),
             is_queueing: false,
             needs_reset: false,
         }
+    }
+
+    /// A link for the same node's next try.
+    pub fn successor(&mut self) -> Self {
+        Self::new(self.warehouse.clone(), &self.name, self.comment.take())
     }
 
     pub fn is_in_transaction(&self) -> bool {
@@ -84,6 +102,20 @@ impl Link {
         (self.lock, self.holds_lock) = (statements, false);
     }
 
+    pub fn await_turn(&mut self, lock: Vec<String>, turn: Turn) {
+        self.lock_with(lock);
+        (self.turn, self.has_committed) = (Some(turn), false);
+    }
+
+    pub fn holds_session_lock(&self) -> bool {
+        self.turn.as_ref().is_some_and(|turn| matches!(turn.state, State::HeldBySession))
+    }
+
+    /// Whether the warehouse ended a deadlock by undoing all that the node had done.
+    pub fn was_undone_for_a_rival(&self) -> bool {
+        self.has_yielded && !self.has_committed && self.warehouse.builds_atomically()
+    }
+
     pub fn enqueue(&mut self, sql: &str) -> Result<()> {
         self.commented(sql).map(|sql| self.queue.push(sql))
     }
@@ -98,7 +130,9 @@ impl Link {
             Some(TransactionState::Open) => {
                 let queue = std::mem::take(&mut self.queue);
                 let statements = queue.iter().map(String::as_str).chain(["COMMIT"]);
-                self.send(&statements.map(|sql| Request { sql, fetch: Fetch::Nothing }).collect::<Vec<_>>()).map(drop)
+                self.send(&statements.map(|sql| Request { sql, fetch: Fetch::Nothing }).collect::<Vec<_>>())?;
+                self.has_committed = true;
+                Ok(())
             }
             Some(TransactionState::Failed) => Err(Diagnostic::database("the transaction failed, and cannot commit")),
         }
@@ -124,13 +158,76 @@ impl Link {
 
     fn run_each(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>> {
         let commented = requests.iter().map(|request| self.commented(request.sql)).collect::<Result<Vec<_>>>()?;
+        let lookup = self.take_turn()?;
         let expects_transaction = self.is_in_transaction() || self.wants_transaction;
-        let opening = self.opening();
-        let opening_requests = opening.iter().map(|sql| Request { sql, fetch: Fetch::Nothing });
+        let (opening, queue) = (self.opening(), std::mem::take(&mut self.queue));
         let own = requests.iter().zip(&commented).map(|(request, sql)| Request { sql, fetch: request.fetch });
-        let mut replies = self.send(&opening_requests.chain(own).collect::<Vec<_>>())?;
+        let mut replies = self.send_looking_up(&opening, lookup.as_deref(), unfetched(&queue).chain(own))?;
         self.was_ended_by_sql = !self.is_in_transaction() && (self.was_ended_by_sql || expects_transaction);
-        Ok(replies.split_off(opening.len().min(replies.len())))
+        self.has_committed |= !self.is_in_transaction();
+        Ok(replies.split_off(replies.len().saturating_sub(requests.len())))
+    }
+
+    /// Takes the turn that the node awaits, or else gives the lookup that must travel with its first statement.
+    fn take_turn(&mut self) -> Result<Option<String>> {
+        let Some(turn) = &mut self.turn else { return Ok(None) };
+        let lookup = match turn.state {
+            State::Awaited => turn.lookup.clone(),
+            State::Stale(_) => return Err(changed_meanwhile()),
+            State::HeldByTransaction | State::HeldBySession => return Ok(None),
+        };
+        let lock = if !turn.is_one_transaction && !turn.for_session.is_empty() {
+            (turn.state, self.needs_reset) = (State::HeldBySession, true);
+            turn.for_session.clone()
+        } else if turn.is_one_transaction || self.wants_transaction {
+            (turn.state, self.wants_transaction) = (State::HeldByTransaction, true);
+            if turn.is_one_transaction && turn.can_undo {
+                return Ok(Some(lookup));
+            }
+            self.opening()
+        } else {
+            return Ok(None);
+        };
+        self.send_looking_up(&lock, Some(&lookup), std::iter::empty()).map(|_| None)
+    }
+
+    /// An unexpected answer to the lookup outranks whatever became of the statements after it.
+    fn send_looking_up<'r>(
+        &mut self,
+        opening: &'r [String],
+        lookup: Option<&'r str>,
+        then: impl Iterator<Item = Request<'r>>,
+    ) -> Result<Vec<Reply>> {
+        let asked = lookup.map(|sql| Request { sql, fetch: Fetch::All });
+        let mut replies = Vec::new();
+        let outcome = self.send_into(&unfetched(opening).chain(asked).chain(then).collect::<Vec<_>>(), &mut replies);
+        if let Some((turn, found)) = self.turn.as_mut().zip(lookup.and(replies.get_mut(opening.len())))
+            && !turn.expects(&self.warehouse.descriptor().relations, &found.rows)
+        {
+            turn.state = State::Stale(std::mem::take(&mut found.rows));
+            return Err(changed_meanwhile());
+        }
+        outcome.map(|()| replies)
+    }
+
+    /// Runs a query in a transaction that `opening` begins, and that leaves nothing. So it needs no turn.
+    /// None if the query failed.
+    pub fn run_and_roll_back(&mut self, opening: &[String], sql: &str) -> Result<Option<Reply>> {
+        let sql = &self.commented(sql)?;
+        let own = [Request { sql, fetch: Fetch::First(1) }, Request { sql: "ROLLBACK", fetch: Fetch::Nothing }];
+        match self.send(&unfetched(opening).chain(own).collect::<Vec<_>>()) {
+            Ok(replies) => Ok(replies.into_iter().nth(opening.len())),
+            Err(_) if self.is_in_transaction() => self.roll_back().map(|()| None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Keeps the connection, and with it a lock of the session's.
+    pub fn roll_back(&mut self) -> Result<()> {
+        (self.wants_transaction, self.was_ended_by_sql, self.is_in_snapshot) = (false, false, false);
+        self.queue.clear();
+        let rollback = self.is_in_transaction().then_some(Request { sql: "ROLLBACK", fetch: Fetch::Nothing });
+        self.send(rollback.as_slice()).map(drop)
     }
 
     /// Lends the connection, inside the transaction if one is wanted.
@@ -164,7 +261,7 @@ impl Link {
         let locks = if is_open { !self.holds_lock } else { begins || !self.queue.is_empty() };
         self.holds_lock = begins || is_open;
         let lock = self.lock.iter().filter(|_| locks).cloned();
-        begins.then(|| "BEGIN".to_owned()).into_iter().chain(lock).chain(self.queue.drain(..)).collect()
+        begins.then(|| "BEGIN".to_owned()).into_iter().chain(lock).collect()
     }
 
     fn commented(&mut self, sql: &str) -> Result<String> {
@@ -186,15 +283,22 @@ impl Link {
     }
 
     fn send(&mut self, requests: &[Request<'_>]) -> Result<Vec<Reply>> {
+        let mut replies = Vec::new();
+        self.send_into(requests, &mut replies).map(|()| replies)
+    }
+
+    /// After a failure, `replies` has those of the requests before it.
+    fn send_into(&mut self, requests: &[Request<'_>], replies: &mut Vec<Reply>) -> Result<()> {
         if requests.is_empty() {
-            return Ok(Vec::new());
+            return Ok(());
         }
         requests.iter().for_each(|request| self.log(request.sql));
         let started = Instant::now();
-        let replies = self.attempt(|connection| match requests {
+        *replies = self.attempt(|connection| match requests {
             [only] => connection.run(only.sql, only.fetch).map(|reply| vec![reply]).map_err(|error| (error, only.sql)),
             _ => connection.pipeline(requests).map_err(|failure| {
                 let sql = requests.get(failure.failed()).map_or("", |request| request.sql);
+                *replies = failure.replies;
                 (failure.error, sql)
             }),
         })?;
@@ -202,7 +306,7 @@ impl Link {
         Event::new(Level::Debug, "SQLQueryStatus", &format!("SQL status: {status} in {elapsed:.3} seconds"))
             .data(json!({"status": status, "elapsed": elapsed}))
             .emit();
-        Ok(replies)
+        Ok(())
     }
 
     /// Connects if need be, and lets a cancel reach the work. Nothing is ever sent twice.
@@ -222,9 +326,19 @@ impl Link {
         }
         outcome.map_err(|(error, sql)| {
             self.needs_reset |= matches!(error.kind, ErrorKind::Lost | ErrorKind::Cancelled);
+            self.has_yielded = error.code.as_deref().is_some_and(|code| YIELDED.contains(&code));
             diagnose_in(&error, sql)
         })
     }
+}
+
+fn unfetched(statements: &[String]) -> impl Iterator<Item = Request<'_>> {
+    statements.iter().map(|sql| Request { sql, fetch: Fetch::Nothing })
+}
+
+fn changed_meanwhile() -> Diagnostic {
+    Diagnostic::runtime("another run keeps making and dropping this node's relation")
+        .hint("run it again when the other has ended")
 }
 
 impl Drop for Link {

@@ -41,7 +41,10 @@ impl Session {
                 rows.iter().filter_map(|row| cells::text(row, 0)).map(str::to_lowercase).collect();
             for schema in create.iter().filter(|schema| schema.database == database) {
                 if schema.schema.as_ref().is_some_and(|name| held.insert(name.to_lowercase())) {
+                    // Of two runs that make a schema at once, the second would fail.
+                    self.lock_relation(&schema.without_identifier())?;
                     self.change_schema(context, "create_schema", schema)?;
+                    self.node().link.lock_with(Vec::new());
                 }
             }
         }
@@ -152,7 +155,7 @@ impl Session {
     }
 
     /// Reads a row of an answer to [`Metadata::Relations`].
-    fn listed(&self, row: &[Cell]) -> Option<(Name, Relation)> {
+    pub(crate) fn listed(&self, row: &[Cell]) -> Option<(Name, Relation)> {
         let kind = cells::text(row, 3)?.parse().unwrap_or(RelationKind::External);
         let relation = self.exactly(cells::text(row, 0), cells::text(row, 2), cells::text(row, 1)).with_kind(kind);
         Some((self.name_of(&relation)?, relation))

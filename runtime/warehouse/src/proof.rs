@@ -52,14 +52,19 @@ impl Session {
         let inputs = inputs.iter().map(|input| self.as_stored(input)).collect();
         let begun = self.answer_for_proof(&ProofQuestion::Snapshot { target: self.as_stored(target), inputs });
         let begun = begun.and_then(|rows| rows.ok_or_else(|| Diagnostic::runtime("the adapter has no snapshots")));
-        begun.map(drop).inspect_err(|_| self.start_afresh())
+        begun.map(|_| self.node().link.is_in_snapshot = true).inspect_err(|_| self.start_afresh())
     }
 
-    /// Rolls back, and lets go of each lock.
+    /// Rolls back, and lets go of each lock but the node's turn.
     pub fn start_afresh(&self) {
         let link = &mut self.node().link;
         link.needs_reset = true;
-        link.release();
+        if link.holds_session_lock() {
+            // If the connection is lost, so is the turn, and the next statement fails.
+            _ = link.roll_back();
+        } else {
+            link.release();
+        }
     }
 
     /// Sends the statements that wait for the commit, and says whether a transaction is open.

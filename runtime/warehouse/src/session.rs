@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use rabbet_context::{AdapterResponse, Relation, Table};
+use rabbet_context::{AdapterResponse, Table};
 use rabbet_contract::{Descriptor, Guard, Metadata, Plan};
 use rabbet_plugin::Instance;
 use rabbet_report::{Diagnostic, Result};
@@ -16,7 +16,7 @@ use rabbet_transport::{Fetch, Reply};
 use crate::cache::Undo;
 use crate::link::{Link, QueryComment};
 use crate::session_state::may_change_session;
-use crate::{Warehouse, cells, names};
+use crate::{Warehouse, cells};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Execute {
@@ -40,6 +40,8 @@ pub(crate) struct NodeState {
     pub answers: HashMap<String, Reply>,
     /// Real tables that must not outlive the node, as SQL.
     pub scratch: Vec<String>,
+    /// The tables that hold the node's batches, as SQL.
+    pub staged: Vec<String>,
     pub screen: Option<crate::proof::Screen>,
     /// The `sql_header` that has run, and must not run again.
     header: Option<String>,
@@ -54,6 +56,7 @@ impl NodeState {
             undo: Vec::new(),
             answers: HashMap::new(),
             scratch: Vec::new(),
+            staged: Vec::new(),
             screen: None,
             header: None,
             carried_header: None,
@@ -92,13 +95,15 @@ impl Session {
         let fresh = NodeState::new(Link::new(self.warehouse.clone(), "master", None));
         let ended = std::mem::replace(&mut *self.node(), fresh);
         self.warehouse.cache.lock().undo(ended.undo);
-        drop(ended.link);
-        self.drop_scratch(&ended.scratch);
+        self.drop_scratch(ended.link, &ended.scratch);
     }
 
     /// Call for SQL that may change the connection's role or settings, such as a hook.
     pub fn reset_after_node(&self) {
-        self.node().link.needs_reset = true;
+        let link = &mut self.node().link;
+        link.needs_reset = true;
+        // Such SQL may commit, too.
+        link.turn.iter_mut().for_each(|turn| turn.can_undo = false);
     }
 
     pub fn execute(&self, sql: &str, options: Execute) -> Result<(AdapterResponse, Table)> {
@@ -149,14 +154,6 @@ impl Session {
     /// The next statement begins a transaction, if none is open.
     pub fn begin(&self) {
         self.node().link.begin();
-    }
-
-    /// Each of the node's transactions then starts by taking the lock.
-    pub fn lock_relation(&self, relation: &Relation) -> Result<()> {
-        let plan = self.adapter().lock(&names::for_adapter(relation))?;
-        self.node().link.needs_reset |= self.descriptor().capabilities.session_locks;
-        self.node().link.lock_with(plan.statements);
-        Ok(())
     }
 
     /// Runs the model's header ahead of its main statement, which then leaves it out: it may not bear running twice.

@@ -68,7 +68,7 @@ impl Worker<'_, '_> {
         Ok(batches.verdict(earlier.map_or(&[], |earlier| &earlier.successful)))
     }
 
-    fn has_table(&self, model: &Node) -> Result<bool> {
+    pub fn has_table(&self, model: &Node) -> Result<bool> {
         let relation = self.run.workspace.globals.node_relation(model);
         let existing = self.session.get_relation(&self.macro_context(None), &relation)?;
         Ok(existing.is_some_and(|existing| existing.kind == Some(RelationKind::Table)))
@@ -119,7 +119,7 @@ impl Batches<'_> {
             let at = Position { index: position + 1, total: self.windows.len() };
             self.log.start_batch(&label, at);
             let resource = Resource::Node(self.model);
-            let verdict = worker.working_on(resource, || self.load(worker, position, &label));
+            let verdict = worker.working_on(resource, || worker.in_turn(self.model, || self.load(worker, position, &label)));
             let verdict = verdict.unwrap_or_else(|error| {
                 let data = json!({"unique_id": self.model.unique_id, "exc": error.to_string()});
                 log::emit(Level::Error, "GenericExceptionOnRun", &error.to_string(), data);

@@ -77,9 +77,11 @@ impl Worker<'_, '_> {
 
         let mut node = Node { compiled: trail.compiled.clone(), ..node.clone() };
         resolve_foreign_keys(&mut node, self.run)?;
-        let context = self.context(Arc::new(node), options);
+        let node = Arc::new(node);
+        let context = self.context(node.clone(), options);
         adjust(&context);
         context.call_macro("rabbet_configure_session", Args::default())?;
+        self.refuse_to_replace_rows(&node, &context)?;
         let returned = context.call(definition, Args::default());
         if context.has_written() {
             trail.compiled_mut().build_path = Some(run_path.to_string_lossy().into_owned());

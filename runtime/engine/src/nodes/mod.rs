@@ -6,15 +6,19 @@ mod extract;
 mod forecast;
 mod freshness;
 mod header;
+mod irreplaceable;
+mod marks;
 mod materialize;
 mod preview;
 mod row_diff;
+mod turn;
 mod unchanged;
 mod unit_test;
 
 use std::sync::Arc;
 
 pub use forecast::Action;
+pub use marks::Marks;
 use rabbet_manifest::{Language, Node, NodeKind, Resource};
 use rabbet_report::{Diagnostic, Result};
 
@@ -67,7 +71,7 @@ impl Worker<'_, '_> {
     fn run_node(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<Verdict> {
         let job = self.run.job;
         if job == Job::Clone {
-            return attempt.executing(|trail| self.clone_from_state(node, trail));
+            return attempt.executing(|trail| self.in_turn(node, || self.clone_from_state(node, trail)));
         }
         if node.language != Language::Sql && job != Job::Compile {
             let message = format!("{:?} {}s are not supported", node.language, node.resource_type());
@@ -80,6 +84,17 @@ impl Worker<'_, '_> {
             let (log, _writing) = (attempt.log, self.run.prover.as_ref().map(|prover| prover.writing_anything()));
             return attempt.executing(|_| self.microbatch(node, log));
         }
+        if job != Job::Build {
+            return self.compile_and_execute(node, attempt);
+        }
+        self.in_turn(node, || {
+            attempt.trail = Trail::default();
+            self.compile_and_execute(node, attempt)
+        })
+    }
+
+    fn compile_and_execute(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<Verdict> {
+        let job = self.run.job;
         if !matches!(node.kind, NodeKind::Seed { .. }) {
             attempt.compiling(|trail| self.compile_noting_statements(node, trail))?;
         }

@@ -16,7 +16,7 @@ use crate::workspace::Workspace;
 impl Workspace {
     pub fn prover(&self, job: Job) -> Option<Prover> {
         let (Self { globals, manifest, warehouse, .. }, flags) = (self, self.flags());
-        let is_needed = job == Job::Plan || job == Job::Build && flags.skip_unchanged;
+        let is_needed = job == Job::Plan || job == Job::Build && flags.skip_unchanged && !flags.empty;
         is_needed.then(|| Prover::new(globals.clone(), manifest.clone(), warehouse.clone(), flags.full_refresh))
     }
 }

@@ -24,6 +24,7 @@ pub use worker::Worker;
 use crate::CancelHandle;
 use crate::compile::Ephemerals;
 use crate::log::{NodeLog, Position};
+use crate::nodes::Marks;
 use crate::results::{BatchResults, Moment, NodeResult, is_ephemeral};
 use crate::threads::Slots;
 use crate::workspace::Workspace;
@@ -68,6 +69,7 @@ pub struct Run<'a> {
     pub retry: Option<&'a Retry>,
     pub ephemerals: Ephemerals<'a>,
     pub slots: Slots,
+    pub marks: Marks,
     /// Present under `--skip-unchanged`, and in a plan.
     pub prover: Option<Prover>,
     pub extracts: Arc<Extracts>,
@@ -112,6 +114,7 @@ impl<'a> Run<'a> {
             ephemerals: Ephemerals::new(&workspace.manifest),
             prover: workspace.prover(job),
             slots: Slots::new(workspace.threads),
+            marks: Marks::default(),
             runtime: Runtime::new(workspace.globals.clone(), workspace.manifest.clone(), ids),
             total: workspace.resources(&selected).filter(|resource| !is_ephemeral(*resource)).count(),
             selected,

@@ -29,9 +29,13 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "get_column_schema_from_query" => |session, _, args| {
             Ok(session.query_schema(&one(args, "get_column_schema_from_query", "sql")?.to_string())?.into())
         },
-        "expand_target_column_types" => |session, context, args| {
+        "expand_target_column_types" => |_, context, args| {
             let (from, to) = relation_pair(args, "expand_target_column_types")?;
-            done(session.widen_strings(context, &from, &to))
+            done(context.call_macro("rabbet_fit_columns", Args::of([from.into(), to.into()])).map(drop))
+        },
+        "wider_type" => |session, _, args| {
+            let ([held, new], []) = args.bind("wider_type", ["held", "new"], [])?;
+            Ok(session.widened(&Column::of(&new)?, &Column::of(&held)?)?.into())
         },
         "string_fits" => |session, _, args| {
             let ([new, held], []) = args.bind("string_fits", ["new", "held"], [])?;

@@ -9,6 +9,7 @@ use serde_json::Map;
 use super::{Method, done, one, relation_argument, text, typed};
 use crate::batch::{AUTO, column_for_adapter};
 use crate::listing::is_overridden;
+use crate::nullable_key::nulls_match;
 use crate::{Execute, Session, names};
 
 pub(super) fn method(name: &str) -> Option<Method> {
@@ -28,6 +29,14 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let probe =
                 Probe { select: select.to_string(), strategy: strategy.and_then(text), config: config(context) };
             Ok(session.adapter().probe(&probe)?.into())
+        },
+        "probe" => |session, _, args| Ok(session.probe(&one(args, "probe", "sql")?.to_string())?.into()),
+        "nulls_match" => |_, context, _| Ok(nulls_match(context).into()),
+        "nullable_key" => |session, context, args| {
+            let ([strategy, key, target, staged], []) =
+                args.bind("nullable_key", ["strategy", "unique_key", "target", "source"], [])?;
+            let key = unique_key(Some(key))?;
+            Ok(Value::from_serialize(&session.nullable_key(context, strategy.try_str()?, &key, [&target, &staged])?)?)
         },
         "stage" => |session, _, args| {
             let ([creation, staged], [target]) = args.bind("stage", ["sql", "staged"], ["target"])?;
@@ -150,6 +159,11 @@ fn upsert_sql(session: &Session, context: &Context, args: Args) -> Result<Value>
         config: config(context),
         ..Batch::default()
     };
+    let has_own_match = ["get_merge_unique_key_match", "equals"].iter().any(|name| is_overridden(context, name));
+    if !(has_own_match && batch.key_match.is_some()) {
+        batch.nullable_key = session.nullable_key(context, &batch.strategy, &batch.key, [&target, &staged])?;
+        batch.key_match.take_if(|_| !batch.nullable_key.is_empty());
+    }
     session.resolve_key(&mut batch, Relation::of(&target).ok().as_ref())?;
     let plan = session.adapter().upsert(&batch)?;
     Ok(session.pass_guards(plan)?.into())

@@ -68,6 +68,15 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "forget_dropped_dependents" => |session, _, args| {
             done(session.forget_dropped_dependents(&relation_argument(args, "forget_dropped_dependents")?))
         },
+        "node_built_as" => |_, context, args| {
+            let ([schema, name], []) = args.bind("node_built_as", ["schema", "identifier"], [])?;
+            let node = context.node_built_as(&schema.to_string(), &name.to_string());
+            Ok(node.map_or_else(Value::none, |node| {
+                let config = Value::dict([("full_refresh", Value::from(node.config.full_refresh))]);
+                let materialized = node.config.materialized.as_str().into();
+                Value::dict([("unique_id", node.unique_id.as_str().into()), ("materialized", materialized), ("config", config)])
+            }))
+        },
         "metadata_sql" => |session, _, args| {
             let ([kind, subject], []) = args.bind("metadata_sql", ["kind", "subject"], [])?;
             Ok(session.metadata_sql(&question(session, &kind, subject)?)?.into())

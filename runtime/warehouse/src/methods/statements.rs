@@ -1,6 +1,6 @@
 //! Statements and transactions.
 
-use rabbet_context::Context;
+use rabbet_context::{Context, Relation};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::Result;
 
@@ -16,7 +16,16 @@ pub(super) fn method(name: &str) -> Option<Method> {
             Ok(Value::none())
         },
         "commit" | "commit_if_has_connection" => |session, _, _| session.commit().map(|()| "".into()),
-        "lock_relation" => |session, _, args| done(session.lock_relation(&relation_argument(args, "lock_relation")?)),
+        "lock_relation" => |session, _, args| {
+            let ([relation], [commits_early]) = args.bind("lock_relation", ["relation"], ["commits_early"])?;
+            session.lock_relation(&Relation::of(&relation)?)?;
+            if is_set(commits_early, false) {
+                session.hold_turn_for_session();
+            }
+            Ok(Value::none())
+        },
+        "leave_snapshot" => |session, _, _| Ok(session.leave_snapshot()?.into()),
+        "is_in_snapshot" => |session, _, _| Ok(session.node().link.is_in_snapshot.into()),
         // For an adapter's own SQL, which leaves nothing on the connection.
         "queue" => |session, _, args| done(session.node().link.enqueue(&one(args, "queue", "sql")?.to_string())),
         "queue_statements" => |session, _, args| {

@@ -1,0 +1,147 @@
+//! Keeps a node from replacing rows that nothing can make again: a source's, a snapshot's, or those of an
+//! incremental model with `full_refresh: false`.
+
+use rabbet_context::{Context, Relation, RelationKind};
+use rabbet_jinja::{Args, Value};
+use rabbet_manifest::{Node, NodeKind, Source};
+use rabbet_report::{Diagnostic, Level, Result};
+
+use super::marks::Mark;
+use crate::log;
+use crate::run::{Job, Worker};
+
+fn is_incremental(node: &Node) -> bool {
+    node.config.materialized == "incremental"
+}
+
+impl Worker<'_, '_> {
+    /// Reads the marks that the node will need, before its turn: a statement within the turn would have to wait.
+    pub(super) fn load_marks(&self, node: &Node) -> Result<()> {
+        let relation = self.run.workspace.globals.node_relation(node);
+        if self.needs_marks(node)? { self.mark_of(&relation).map(drop) } else { Ok(()) }
+    }
+
+    /// An ordinary incremental model replaces nothing, so an idle one asks nothing.
+    fn needs_marks(&self, node: &Node) -> Result<bool> {
+        let only_adds = is_incremental(node) && node.config.full_refresh.is_none() && !self.is_refreshed(node);
+        Ok(node.is_refable() && !(only_adds && self.sources_named_as(node).is_empty() && self.has_table(node)?))
+    }
+
+    fn is_refreshed(&self, node: &Node) -> bool {
+        self.run.workspace.flags().full_refresh && node.config.full_refresh != Some(false)
+    }
+
+    /// Call with the compiled node, before it changes anything.
+    pub(super) fn refuse_to_replace_rows(&self, node: &Node, context: &Context) -> Result<()> {
+        let (relation, is_clone) = (self.run.workspace.globals.node_relation(node), self.run.job == Job::Clone);
+        if !self.needs_marks(node)? || is_clone && !self.run.workspace.flags().full_refresh {
+            return Ok(());
+        }
+        let Some(existing) = self.session.get_relation(context, &relation)? else { return Ok(()) };
+        let is_table = existing.kind == Some(RelationKind::Table);
+        let mark = self.mark_of(&relation)?.filter(|_| is_table);
+        let former = match mark {
+            None => return self.refuse_to_replace_source(node, context, &existing),
+            Some(Mark::Snapshot) if is_clone || !matches!(node.kind, NodeKind::Snapshot) => "a snapshot",
+            Some(Mark::History) if is_clone || !self.carries_history_on(node) => {
+                "an incremental model with `full_refresh: false`"
+            }
+            Some(_) => return Ok(()),
+        };
+        if self.is_refreshed(node) {
+            return Ok(());
+        }
+        let way_out = if node.config.full_refresh == Some(false) { "drop the table" } else { "use --full-refresh" };
+        Err(Diagnostic::runtime(format!(
+            "{} was built by {former}, so its rows cannot be made again, and this {} would replace them",
+            existing.render(),
+            if is_clone { "clone" } else { &node.config.materialized },
+        ))
+        .hint(format!("restore the config that it had, or give this node another name; to give the rows up, {way_out}")))
+    }
+
+    fn carries_history_on(&self, node: &Node) -> bool {
+        let globals = &self.run.workspace.globals;
+        let is_projects_own = || globals.materialization(&node.config.materialized).is_ok_and(|it| !globals.is_built_in(&it.package));
+        if is_incremental(node) {
+            node.config.full_refresh != Some(true)
+        } else {
+            node.config.full_refresh == Some(false) && is_projects_own()
+        }
+    }
+
+    /// Projects load sources from seeds on purpose, and some declare their own models as sources.
+    fn refuse_to_replace_source(&self, node: &Node, context: &Context, existing: &Relation) -> Result<()> {
+        let (sources, graph) = (self.sources_named_as(node), &self.run.workspace.graph);
+        let Some(first) = sources.first() else { return Ok(()) };
+        let upstream = graph.upstream(graph.index_of(&node.unique_id).as_slice());
+        let read = sources.iter().find(|it| graph.index_of(&it.unique_id).is_some_and(|it| upstream.contains(&it)));
+        let keeps_rows = existing.kind != Some(RelationKind::Table) || matches!(node.kind, NodeKind::Snapshot);
+        if read.is_none() && (keeps_rows || self.seems_built_by(node, context, existing)?) {
+            return Ok(());
+        }
+        let Source { source_name, name, .. } = read.unwrap_or(first);
+        let message = format!(
+            "the {} `{}` would be built as {}, which is the source `{source_name}.{name}`",
+            node.resource_type(),
+            node.name,
+            existing.render()
+        );
+        let hint = "give it another name, `alias` or `schema`; if that table is its own, drop it once and run again";
+        Err(Diagnostic::runtime(message).hint(hint))
+    }
+
+    /// A table that dbt built has no mark. It is taken for the model's if the model gives all of its columns,
+    /// and does not read it.
+    fn seems_built_by(&self, node: &Node, context: &Context, table: &Relation) -> Result<bool> {
+        let Some(sql) = node.compiled.as_ref().and_then(|compiled| compiled.compiled_code.as_deref()) else { return Ok(false) };
+        let bare = |sql: &str| sql.to_lowercase().replace(self.run.workspace.warehouse.descriptor().relations.quote_character, "");
+        let reads_it = bare(sql).contains(&bare(&format!("{}.{}", node.schema, node.alias)));
+        if reads_it && !is_incremental(node) {
+            return Ok(false);
+        }
+        let given = context.call_macro("get_columns_in_query", Args::of([sql.into()]))?.to_vec()?;
+        let is_given = |name: &str| given.iter().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(name));
+        Ok(self.session.exact_columns(table)?.iter().all(|column| is_given(&column.name)))
+    }
+
+    fn sources_named_as(&self, node: &Node) -> Vec<&Source> {
+        if matches!(node.kind, NodeKind::Seed { .. }) {
+            return Vec::new();
+        }
+        let (globals, manifest) = (&self.run.workspace.globals, &self.run.workspace.manifest);
+        let is_same = |source: &&Source| {
+            source.identifier.eq_ignore_ascii_case(&node.alias)
+                && !globals.is_file_source(source)
+                && globals.source_relation(source).is_ok_and(|it| self.session.are_same(&it, &globals.node_relation(node)))
+        };
+        manifest.sources.values().map(|source| &**source).filter(is_same).collect()
+    }
+
+    /// Call once the node is built. Its rows are right without the mark, so a failure here fails nothing.
+    pub(super) fn update_mark(&self, node: &Node) {
+        let relation = self.run.workspace.globals.node_relation(node);
+        let update = || {
+            let Some(held) = self.run.marks.loaded(&relation, &self.session).filter(|_| node.is_refable()) else {
+                return Ok(());
+            };
+            let wanted = self.mark_for(node, held).filter(|_| self.has_table(node).unwrap_or(true));
+            if wanted == held { Ok(()) } else { self.connected_as(&node.unique_id, None, || self.set_mark(&relation, wanted)) }
+        };
+        if let Err(error) = update() {
+            log::say(Level::Warn, "Note", &format!("The mark on {} could not be updated.\n{error}", relation.render()));
+        }
+    }
+
+    fn mark_for(&self, node: &Node, held: Option<Mark>) -> Option<Mark> {
+        let is_clone = self.run.job == Job::Clone;
+        let was_kept = !self.is_refreshed(node) && (is_clone || self.carries_history_on(node));
+        match held {
+            _ if is_clone && was_kept => held,
+            _ if !is_clone && matches!(node.kind, NodeKind::Snapshot) => Some(Mark::Snapshot),
+            _ if !is_clone && is_incremental(node) && node.config.full_refresh == Some(false) => Some(Mark::History),
+            Some(Mark::History) if was_kept => held,
+            _ => (!self.sources_named_as(node).is_empty()).then_some(Mark::Model),
+        }
+    }
+}

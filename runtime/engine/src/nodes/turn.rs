@@ -1,0 +1,34 @@
+//! Builds a node while no other run does.
+
+use rabbet_manifest::Node;
+use rabbet_report::Result;
+
+use crate::results::Verdict;
+use crate::run::Worker;
+
+/// A node starts over only if another run has just changed its relation, or won a deadlock against it.
+const MAX_TRIES: usize = 20;
+
+impl Worker<'_, '_> {
+    /// `work` compiles the node and builds it. It is called again if another run outdates it before it has any effect.
+    pub fn in_turn(&self, node: &Node, mut work: impl FnMut() -> Result<Verdict>) -> Result<Verdict> {
+        let workspace = self.run.workspace;
+        if !workspace.has_relation(node) && node.as_function().is_none() {
+            return work();
+        }
+        let (relation, context) = (workspace.globals.node_relation(node), self.macro_context(None));
+        let mut tries = 1..MAX_TRIES;
+        loop {
+            self.load_marks(node)?;
+            self.session.await_turn(&context, &relation)?;
+            match work() {
+                Ok(verdict) => return Ok(verdict).inspect(|_| self.update_mark(node)),
+                Err(error) if tries.next().is_some() && !self.run.is_stopping() && self.session.start_over() => {
+                    rabbet_report::debug("Note", &format!("{} starts over: {}", node.unique_id, error.message));
+                    self.run.marks.forget(&relation);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
