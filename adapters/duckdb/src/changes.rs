@@ -12,19 +12,24 @@ fn token(relation: &Relation, row: &[Option<String>]) -> Token {
     let definition = cell(row, 2).to_owned();
     match cell(row, 1) {
         "view" => Token::View { definition },
-        // `hash()` would not do: it takes some values that differ for equal, and mixes a row's columns weakly.
-        // Order counts, since DuckDB keeps it and queries such as `row_number() over ()` rely on it.
-        "duckdb" => Token::Scan {
-            facts: definition,
-            sql: format!(
-                "select count(*), cast(bit_xor(digest) as varchar) from (
-  select md5_number(row_number() over () || cast(struct_pack(*columns(*)) as varchar)) as digest from {relation}
-)"
-            ),
-            opening: "begin".into(),
-        },
+        "duckdb" => Token::Scan { sql: scan(relation, &definition), facts: definition, opening: "begin".into() },
         _ => Token::unknown("it is an external table"),
     }
+}
+
+/// `hash()` would not do: it takes some values that differ for equal, and mixes a row's columns weakly.
+/// Order counts, since DuckDB keeps it and queries such as `row_number() over ()` rely on it.
+fn scan(relation: &Relation, definition: &str) -> String {
+    let row = "struct_pack(*columns(*))";
+    // The table's definition gives the type of any other value. A sort key holds it for these.
+    let has_own_types = definition.contains("UNION(") || definition.contains("VARIANT");
+    let types =
+        if has_own_types { format!(" || hex(create_sort_key({row}, 'asc nulls last'))") } else { String::new() };
+    format!(
+        "select count(*), cast(bit_xor(digest) as varchar) from (
+  select md5_number(row_number() over () || cast({row} as varchar){types}) as digest from {relation}
+)"
+    )
 }
 
 fn catalog(relations: &[Relation]) -> String {

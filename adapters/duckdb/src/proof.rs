@@ -84,6 +84,9 @@ join (
   union all
   select database_name, schema_name, view_name, comment, null, sql from duckdb_views() where not internal
   union all
+  select database_name, schema_name, table_name, cast([column_name, comment] as varchar), null, null
+  from duckdb_columns() where comment is not null
+  union all
   select database_name, schema_name, table_name, sql, null, null from duckdb_indexes()
   union all
   select database_name, schema_name, table_name, sql, 'it has a trigger', null from duckdb_triggers()

@@ -12,25 +12,48 @@ const READS_SETTINGS: &str = "array_to_json array_to_string concat concat_ws con
 /// These look like calls, and are syntax.
 const SYNTAX: &str = "array coalesce greatest grouping least nullif row trim";
 
-const SURROUNDINGS: &str = "select md5(string_agg(part, ',' order by part collate \"C\")), current_database()::text
+/// Objects count by name as well as by what they are, since two may swap names. A setting with a dot is an extension's,
+/// which `pg_settings` shows only once a session has loaded it.
+const SURROUNDINGS: &str = "select md5(string_agg(part, ',' order by part collate \"C\")), current_database()::text,
+  (select min(evtname::text) from pg_event_trigger where evtenabled <> 'D')
 from (
-  select version() || current_user
+  select concat_ws(' ', version(), current_user, current_schemas(false))
   union all
   select name || '=' || setting from pg_settings
   where lower(name) ~ '^(lc_.*|timezone.*|datestyle|intervalstyle|extra_float_digits|bytea_output|search_path|xml.*|\
-array_nulls|backslash_quote|standard_conforming_strings|transform_null_equals|default_text_search_config)$'
+array_nulls|backslash_quote|standard_conforming_strings|transform_null_equals|default_text_search_config|\
+default_table.*|gin_fuzzy_search_limit|quote_all_identifiers|session_replication_role)$'
   union all
-  select extname || extversion from pg_extension
+  select concat_ws(' ', setdatabase, setrole, setting) from pg_db_role_setting, unnest(setconfig) as setting
+  where strpos(split_part(setting, '=', 1), '.') > 0
+    and setdatabase in (select 0 union all select oid from pg_database where datname = current_database())
+    and setrole in (select 0 union all select oid from pg_roles where rolname = session_user)
   union all
-  select concat_ws(' ', enumtypid, enumsortorder, enumlabel) from pg_enum
+  select concat_ws(' ', defaclnamespace::regnamespace, defaclacl) from pg_default_acl
+  where defaclobjtype = 'r' and pg_get_userbyid(defaclrole) = current_user
   union all
-  select oid::text from pg_collation where oid >= 16384
+  select concat_ws(' ', evtname, evtenabled, evttags, md5(prosrc)) from pg_event_trigger join pg_proc p on p.oid = evtfoid
   union all
-  select oid::text from pg_type where oid >= 16384 and typtype in ('d', 'r')
+  select concat_ws(' ', extname, extversion, extnamespace::regnamespace) from pg_extension
   union all
-  select concat_ws(' ', attrelid, attname, atttypid, atttypmod) from pg_attribute
+  select concat_ws(' ', enumtypid::regtype, enumtypid, enumsortorder, enumlabel) from pg_enum
+  union all
+  select concat_ws(' ', oid, collnamespace::regnamespace, collname) from pg_collation where oid >= 16384
+  union all
+  select concat_ws(' ', oid, oid::regtype, typnotnull, typdefault, array(
+    select oid from pg_constraint where contypid = t.oid order by 1))
+  from pg_type t where oid >= 16384 and typtype in ('d', 'r')
+  union all
+  select concat_ws(' ', attrelid::regclass, attrelid, attname, atttypid, atttypmod) from pg_attribute
   where attrelid in (select oid from pg_class where relkind = 'c')
+  union all
+  select concat_ws(' ', mapcfg::regconfig, m) from pg_ts_config_map m where mapcfg >= 16384 or mapdict >= 16384
+  union all
+  select concat_ws(' ', oid::regdictionary, oid, dictinitoption) from pg_ts_dict
 ) as parts (part)";
+
+/// These operators are also called by words, such as `in`, `like`, `join` and `order by`.
+const UNWRITTEN_OPERATORS: &str = "= <> < <= > >= ~ !~ ~~ !~~ ~~* !~~*";
 
 pub fn statements(question: &ProofQuestion) -> Vec<String> {
     match question {
@@ -44,60 +67,82 @@ pub fn statements(question: &ProofQuestion) -> Vec<String> {
 }
 
 /// `immutable` on a user's function is only a promise, so its body is checked too, and must be SQL.
-/// An operator or a cast calls a function without naming it.
+/// An operator or a cast calls a function without naming it, so only an extension's immutable ones are trusted.
 fn functions() -> String {
+    let list = |names: &str| commas(names.split(' ').map(literal));
     format!(
-        "select distinct lower(p.proname), null, case when is_built_in and p.proname = 'age' then p.pronargs end,
+        "select distinct lower(p.proname), null,
+  case when is_built_in and p.proname = 'age'
+    or not is_built_in and p.prokind = 'f' and p.pronargdefaults = 0 and p.provariadic = 0 then p.pronargs end,
   case when is_built_in then
-      case when p.proname !~ '^pg_' and (p.provolatile = 'i' or p.provolatile = 's' and p.proname in ({}))
+      case when p.proname !~ '^pg_' and (p.provolatile = 'i' or p.provolatile = 's' and p.proname in ({reads_settings}))
         then 'pure' else 'impure' end
     when is_promised and l.lanname = 'c' then 'pure'
     when is_promised and l.lanname = 'sql' then 'defined'
-    when p.pronargs - p.pronargdefaults <= 1 and (t.typtype = 'c' or t.typname in ('record', 'anyelement')) then 'bare'
     else 'impure' end,
-  case when not is_built_in then md5(concat_ws('|', p.pronamespace, p.proargtypes, p.proargnames, p.proallargtypes,
-    p.prorettype, p.proisstrict, p.probin, p.prosrc)) end,
+  case when not is_built_in then md5(concat_ws('|', p.oid::regprocedure, p.pronamespace::regnamespace, p.proargnames,
+    p.proallargtypes, p.prorettype, p.proretset, p.proisstrict, p.probin, p.prosrc)) end,
   case when not is_built_in and is_promised and l.lanname = 'sql' then p.prosrc end
-from pg_proc p join pg_language l on l.oid = p.prolang left join pg_type t on t.oid = p.proargtypes[0]
+from pg_proc p join pg_language l on l.oid = p.prolang
 cross join lateral (
   select p.oid < 16384 and p.pronamespace = 'pg_catalog'::regnamespace as is_built_in,
     p.provolatile = 'i' and p.prokind = 'f' and p.proconfig is null and p.pronargdefaults = 0 as is_promised
 ) as kind
 union all
-select name, null, null, 'pervasive', null, null from (
-  select oprname::text as name, tableoid, oid from pg_operator
+select name, null, null, case when is_packaged and is_written then 'operator' else 'pervasive' end, null, null
+from (
+  select oprname::text as name, oprcode::oid as code, oprname not in ({unwritten}) as is_written, tableoid, oid
+  from pg_operator
   union all
-  select castfunc::regproc::text, tableoid, oid from pg_cast
+  select castfunc::regproc::text, castfunc, false, tableoid, oid from pg_cast
 ) as own
-where oid >= 16384 and not exists (
-  select from pg_depend where (classid, objid) = (own.tableoid, own.oid) and deptype in ('e', 'i')
-)
+cross join lateral (
+  select exists (select from pg_depend where (classid, objid) = (own.tableoid, own.oid) and deptype in ('e', 'i'))
+) as origin (is_packaged)
+where oid >= 16384 and (not is_packaged or exists (select from pg_proc where oid = code and provolatile <> 'i'))
 union all
-select unnest(array[{}]), null, null, 'pure', null, null",
-        commas(READS_SETTINGS.split(' ').map(literal)),
-        commas(SYNTAX.split(' ').map(literal)),
+select lower(typname), null, case typtype when 'c' then 0 else 1 end, 'time', null, null from pg_type
+where typcategory = 'D' or typname ~ '^(date|ts|tstz)(multi)?range$'
+  or oid >= 16384 and (typcategory in ('C', 'R') or typcategory = 'A' and typtype = 'd')
+union all
+select unnest(array[{syntax}]), null, null, 'pure', null, null",
+        reads_settings = list(READS_SETTINGS),
+        unwritten = list(UNWRITTEN_OPERATORS),
+        syntax = list(SYNTAX),
     )
 }
 
 /// With no search path, Postgres writes each name's schema. The setting ends with the transaction.
+/// A write also reaches a table's partitions, and the tables whose foreign keys act on it.
 fn fittings(relations: &[Relation]) -> String {
     let named = |(place, relation): (usize, &Relation)| {
         format!("({place}, {}, {})", literal(relation.schema.as_deref().unwrap_or_default()), literal(&relation.name))
     };
     format!(
-        "select asked.place, md5(concat_ws('|', c.relowner, c.relacl, c.relpersistence,
+        "select asked.place, md5(concat_ws('|', c.relowner, c.relacl, c.relpersistence, c.reloptions,
+    array(select concat_ws(' ', attnum, attnotnull, attacl) from pg_attribute
+      where attrelid = c.oid and (attacl is not null or attnum > 0 and attnotnull) order by attnum),
     array(select indexrelid from pg_index where indrelid = c.oid order by 1),
     array(select oid from pg_constraint where conrelid = c.oid order by 1),
     array(select objsubid || description from pg_description where (objoid, classoid) = (c.oid, c.tableoid) order by 1))),
-  case when exists (select from pg_trigger where tgrelid = c.oid and not tgisinternal) then 'it has a trigger'
-    when c.relkind <> 'v' and c.relhasrules then 'it has a rule'
+  case when exists (select from pg_trigger where tgrelid = any(family) and not tgisinternal) then 'it has a trigger'
+    when exists (select from pg_rewrite where ev_class = any(family) and ev_type <> '1') then 'it has a rule'
+    when exists (
+      select from pg_trigger t join pg_constraint k on k.oid = t.tgconstraint
+      where t.tgrelid = any(family) and k.confrelid = t.tgrelid
+        and (k.confdeltype not in ('a', 'r') or k.confupdtype not in ('a', 'r'))
+    ) then 'a foreign key passes its changes on'
     when c.relkind <> 'v' and exists (select from pg_attrdef where adrelid = c.oid)
       or exists (select from pg_attribute where attrelid = c.oid and attidentity <> '')
       then 'a column has a default' end,
   case when c.relkind = 'v' and set_config('search_path', 'pg_catalog', true) <> '' then pg_get_viewdef(c.oid) end
 from (values {}) as asked (place, schema, name)
 join pg_namespace n on n.nspname = asked.schema::name
-join pg_class c on c.relnamespace = n.oid and c.relname = asked.name::name",
+join pg_class c on c.relnamespace = n.oid and c.relname = asked.name::name
+cross join lateral (
+  with recursive below (id) as (select c.oid union select inhrelid from pg_inherits join below on inhparent = id)
+  select array_agg(id) from below
+) as members (family)",
         commas(relations.iter().enumerate().map(named))
     )
 }

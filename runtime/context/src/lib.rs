@@ -30,7 +30,7 @@ mod yaml;
 pub use adapter::AdapterMethods;
 pub use base::vars::yaml_value;
 pub use column::Column;
-pub use context::Context;
+pub use context::{Context, Setting};
 pub use docs::{Description, DocBlock, Docs};
 pub use globals::{DispatchOrder, Globals, PackageFacts, ProjectFacts, TargetFacts};
 pub use library::LibraryMacro;

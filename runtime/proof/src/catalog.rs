@@ -20,7 +20,7 @@ const MOST_LISTINGS: usize = 32;
 pub struct Fittings {
     /// A digest of the grants, indexes, constraints and comments.
     pub attached: String,
-    /// Why writing the same rows again could have an effect.
+    /// Why writing the same rows again could have an effect, on this table or any other.
     pub effect: Option<String>,
     /// Empty for a table.
     pub view_query: String,

@@ -5,6 +5,7 @@
 //! run, nor a run without the flag, nor another run at the same time.
 
 mod catalog;
+mod clock;
 mod definition;
 mod doubt;
 mod functions;

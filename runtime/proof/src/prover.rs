@@ -10,11 +10,11 @@ use rabbet_manifest::{Compiled, Manifest, Node, NodeKind};
 use rabbet_report::{Diagnostic, Result};
 use rabbet_warehouse::{Session, Warehouse};
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Fittings};
 use crate::definition::{is_incremental, key_columns, overrides, predicates};
 use crate::doubt::{Doubt, Proof, doubt};
 use crate::functions::Versions;
-use crate::record::{Facts, Records};
+use crate::record::{Facts, Record, Records};
 use crate::sql::Reader;
 use crate::tokens::{Reach, Seen, Tokens, Writing};
 use crate::trace::{Reads, Trace};
@@ -28,7 +28,7 @@ pub struct Prover {
     pub(crate) manifest: Arc<Manifest>,
     pub(crate) warehouse: Arc<Warehouse>,
     pub(crate) reader: Reader,
-    pub(crate) tokens: Tokens,
+    pub(crate) tokens: Arc<Tokens>,
     pub(crate) records: Records,
     pub(crate) overrides: String,
     /// Why a node of this run could prove nothing, by its relation.
@@ -54,6 +54,13 @@ pub struct Work {
     pub(crate) evidence: Option<Evidence>,
 }
 
+/// What became of the record of the node's last success.
+enum Standing {
+    Holds(Box<Record>),
+    /// The first thing that is not as it was.
+    Outdated(String),
+}
+
 /// What was found before the build.
 pub(crate) struct Evidence {
     pub name: Name,
@@ -77,7 +84,7 @@ impl Prover {
             adapter: digest(&(env!("CARGO_PKG_VERSION"), warehouse.adapter().checksum(), macros)),
             overrides: overrides(&globals, &manifest),
             reader: Reader::new(descriptor),
-            tokens: Tokens::new(Catalog::new(descriptor.clone(), names.into_iter().collect())),
+            tokens: Arc::new(Tokens::new(Catalog::new(descriptor.clone(), names.into_iter().collect()))),
             doubted: Mutex::default(),
             records: Records::default(),
             pending: Mutex::default(),
@@ -118,12 +125,31 @@ impl Prover {
     }
 
     /// Hold it while something other than a build writes the relation.
-    pub fn writing(&self, relation: &Relation) -> Writing<'_> {
+    pub fn writing(&self, relation: &Relation) -> Writing {
         self.tokens.writing(Reach::Relation(Name::of(self.descriptor(), relation)))
     }
 
+    /// Whether writing the relation may write others, as through a trigger.
+    pub fn writes_reach_further(&self, relation: &Relation) -> bool {
+        let (session, name) = (self.warehouse.session(), Name::of(self.descriptor(), relation));
+        self.tokens.surroundings(&session).is_ok_and(|surroundings| {
+            let fittings = Fittings::read_one(&session, self.descriptor(), &name);
+            surroundings.has_ddl_triggers || !fittings.is_ok_and(|it| it.effect.is_none())
+        })
+    }
+
+    /// Hold it while a data test runs. It may store its failures in a table that a model reads, or call what writes.
+    pub fn writing_in_test(&self, test: &Node, compiled: Option<&Compiled>, stores: bool) -> Option<Writing> {
+        let sql = compiled.and_then(|it| it.compiled_code.as_deref()).unwrap_or_default();
+        let surroundings = self.tokens.surroundings(&self.warehouse.session()).ok()?;
+        if self.reader.query(sql).is_ok_and(|mentions| surroundings.calls_unknown_code(&self.reader, &mentions)) {
+            return Some(self.tokens.writing(Reach::AnyRows));
+        }
+        stores.then(|| self.writing(&self.globals.node_relation(test)))
+    }
+
     /// Hold it during work that no decision covers.
-    pub fn writing_anything(&self) -> Writing<'_> {
+    pub fn writing_anything(&self) -> Writing {
         self.tokens.writing(Reach::Anything)
     }
 
@@ -176,12 +202,31 @@ impl Prover {
 
     fn compare(&self, session: &Session, node: &Node, compiled: Option<&Compiled>) -> Proof<Decision> {
         let evidence = self.gather(session, node, compiled)?;
-        let Some(reason) = self.difference(session, node, &evidence)? else {
-            let awaited = evidence.reads.inputs.into_keys().find(|input| self.is_pending(input));
-            return Ok(awaited.map_or(Decision::Skip, Decision::Awaits));
+        let reason = match self.standing_record(session, node, &evidence)? {
+            Standing::Outdated(reason) => reason,
+            Standing::Holds(record) => {
+                if let Some(awaited) = evidence.reads.inputs.keys().find(|input| self.is_pending(input)) {
+                    return Ok(Decision::Awaits(awaited.clone()));
+                }
+                match self.settle_clock(session, node, &evidence, *record) {
+                    Ok(()) => return Ok(Decision::Skip),
+                    Err(Doubt(reason)) => reason,
+                }
+            }
         };
-        let reach = Reach::Relation(evidence.name.clone());
+        let has_ddl_triggers = self.tokens.surroundings(session)?.has_ddl_triggers;
+        let reach = if has_ddl_triggers { Reach::AnyRows } else { Reach::Relation(evidence.name.clone()) };
         Ok(Decision::Run(Box::new(Work { reason, reach, evidence: Some(evidence) })))
+    }
+
+    /// A view holds no rows, so its casts matter only to the tables that read it.
+    fn settle_clock(&self, session: &Session, node: &Node, now: &Evidence, record: Record) -> Proof<()> {
+        if record.is_clock_checked || now.reads.casting.is_empty() || node.config.materialized == "view" {
+            return Ok(());
+        }
+        now.reads.casting.iter().try_for_each(|casting| self.check_clock(session, casting))?;
+        self.records.add(now.name.clone(), Record { is_clock_checked: true, ..record });
+        Ok(())
     }
 
     fn gather(&self, session: &Session, node: &Node, compiled: Option<&Compiled>) -> Proof<Evidence> {
@@ -225,9 +270,8 @@ impl Prover {
         Ok(Evidence { name, own, facts, reads, is_rebuilt })
     }
 
-    /// The first thing that is not as it was after the node's last success.
-    fn difference(&self, session: &Session, node: &Node, now: &Evidence) -> Proof<Option<String>> {
-        let said = |reason: &str| Ok(Some(reason.to_owned()));
+    fn standing_record(&self, session: &Session, node: &Node, now: &Evidence) -> Proof<Standing> {
+        let said = |reason: &str| Ok(Standing::Outdated(reason.to_owned()));
         if self.full_refresh && node.config.full_refresh != Some(false) {
             return said("a full refresh was asked for");
         }
@@ -239,7 +283,11 @@ impl Prover {
             });
         };
         if let Some(change) = now.facts.change_since(&record.facts, node) {
-            return Ok(Some(change));
+            return said(&change);
+        }
+        let moved = record.settings_read.iter().find(|(it, then)| digest(&it.value(&self.globals, node)) != *then);
+        if let Some((setting, _)) = moved {
+            return said(&format!("{setting} changed, which its materialization reads"));
         }
         match self.tokens.seen(session, &now.name)? {
             Seen::Absent => return said(ABSENT),
@@ -250,7 +298,7 @@ impl Prover {
         if record.fittings != fittings.attached {
             return said("its grants, indexes, constraints or comments changed");
         }
-        Ok(fittings.effect.or(record.unsettled))
+        Ok(fittings.effect.or(record.unsettled.clone()).map_or(Standing::Holds(Box::new(record)), Standing::Outdated))
     }
 
     /// With its database, unless that is the target's.

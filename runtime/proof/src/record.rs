@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rabbet_context::Context;
+use rabbet_context::{Context, Setting};
 use rabbet_contract::{Descriptor, Kind};
 use rabbet_manifest::{Node, NodeKind};
 use rabbet_report::{Diagnostic, Result};
@@ -15,7 +15,7 @@ use crate::Name;
 
 const STATE_TABLE: &str = "_rabbet_builds";
 /// Of the column `record`. A row of another format proves nothing, and the next build replaces it.
-const FORMAT: &str = "1";
+const FORMAT: &str = "2";
 const COLUMNS: &[(&str, Kind)] = &[("relation", Kind::Text), ("format", Kind::Integer), ("record", Kind::Text)];
 
 /// Digests of all that decides what a build gives.
@@ -40,6 +40,10 @@ pub struct Record {
     pub fittings: String,
     /// Why the same build could change the table again.
     pub unsettled: Option<String>,
+    /// A digest of each setting that its materialization read.
+    pub settings_read: Vec<(Setting, String)>,
+    /// Whether its casts are known to read no clock from these inputs.
+    pub is_clock_checked: bool,
 }
 
 impl Facts {
@@ -50,7 +54,7 @@ impl Facts {
             ("its config", &self.config, &earlier.config),
             ("its macros", &self.macros, &earlier.macros),
             ("rabbet or its adapter", &self.adapter, &earlier.adapter),
-            ("the warehouse's version, settings or types", &self.settings, &earlier.settings),
+            ("the warehouse's version, settings, types or default grants", &self.settings, &earlier.settings),
             ("a function that it calls", &self.functions, &earlier.functions),
         ];
         let mut changed: Vec<_> = parts.into_iter().filter(|(_, now, then)| now != then).map(|it| it.0).collect();

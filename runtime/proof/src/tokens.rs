@@ -71,6 +71,8 @@ impl Reach {
 struct Entry {
     seen: OnceLock<Proof<Seen>>,
     fittings: OnceLock<Proof<Fittings>>,
+    /// Of a view. Its inputs are built before any node that reads it.
+    clock_check: OnceLock<Proof<()>>,
 }
 
 #[derive(Default)]
@@ -88,8 +90,8 @@ pub struct Tokens {
 }
 
 /// While it lives, no token within its reach is remembered.
-pub struct Writing<'a> {
-    tokens: &'a Tokens,
+pub struct Writing {
+    tokens: Arc<Tokens>,
     reach: Reach,
     upsets: usize,
     pub(crate) outcome: Option<Seen>,
@@ -135,20 +137,32 @@ impl Tokens {
         entry.fittings.get_or_init(|| self.catalog.fittings(session, name)).clone()
     }
 
+    pub fn clock_check(&self, view: &Name, check: impl FnOnce() -> Proof<()>) -> Proof<()> {
+        let entry = self.state.lock().entry(view);
+        entry.clock_check.get_or_init(check).clone()
+    }
+
     pub fn surroundings(&self, session: &Session) -> Proof<Arc<Surroundings>> {
         let cell = self.state.lock().surroundings.clone();
         cell.get_or_init(|| Surroundings::read(session).map(Arc::new)).clone()
     }
 
-    pub fn writing(&self, reach: Reach) -> Writing<'_> {
+    pub fn writing(self: &Arc<Self>, reach: Reach) -> Writing {
         let mut state = self.state.lock();
         state.forget(&reach);
         state.under_way.push(reach.clone());
-        Writing { tokens: self, reach, upsets: state.upsets, outcome: None }
+        Writing { tokens: self.clone(), reach, upsets: state.upsets, outcome: None }
     }
 }
 
-impl Drop for Writing<'_> {
+impl Writing {
+    /// Spares the next reader a scan: the relation is left with this change token.
+    pub fn ends_with(&mut self, token: String) {
+        self.outcome = Some(Seen::Table(token));
+    }
+}
+
+impl Drop for Writing {
     fn drop(&mut self) {
         self.tokens.catalog.forget();
         let mut state = self.tokens.state.lock();

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use rabbet_manifest::{Node, Resource};
 use rabbet_warehouse::Session;
 
+use crate::clock::Casting;
 use crate::doubt::{Doubt, Proof, doubt};
 use crate::functions::{Surroundings, Versions};
 use crate::name::stored;
@@ -20,6 +21,7 @@ pub struct Reads {
     pub inputs: BTreeMap<Name, Seen>,
     pub reads_itself: bool,
     pub functions: Versions,
+    pub casting: Vec<Casting>,
 }
 
 pub struct Trace<'a> {
@@ -43,14 +45,18 @@ impl Trace<'_> {
     /// `subject` names the query in a reason, such as "its SQL".
     pub fn follow(&mut self, node: &Node, subject: &str, query: &str) -> Proof<()> {
         let origin = Origin { subject: subject.into(), name: self.own, node: Some(node) };
-        self.follow_mentions(&origin, self.prover.reader.query(query))
+        self.follow_mentions(&origin, query, self.prover.reader.query(query))
     }
 
-    fn follow_mentions(&mut self, origin: &Origin, mentions: Proof<Mentions>) -> Proof<()> {
+    fn follow_mentions(&mut self, origin: &Origin, query: &str, mentions: Proof<Mentions>) -> Proof<()> {
         let (prover, subject) = (self.prover, &origin.subject);
         let blame = |Doubt(reason)| Doubt(format!("{subject} {reason}"));
         let mentions = mentions.map_err(blame)?;
         self.surroundings.check_purity(&prover.reader, &mentions, &mut self.reads.functions).map_err(blame)?;
+        if self.surroundings.time_types.are_cast_to(&mentions).map_err(blame)? {
+            let view = (origin.name != self.own).then(|| origin.name.clone());
+            self.reads.casting.push(Casting { subject: subject.clone(), view, query: query.to_owned() });
+        }
 
         let known = origin.node.map(|node| prover.parents(node)).unwrap_or_default();
         for parts in &mentions.relations {
@@ -71,7 +77,7 @@ impl Trace<'_> {
                 Seen::View(_) => {
                     let query = prover.tokens.fittings(self.session, &name)?.view_query;
                     let view = Origin { subject: format!("the view {name}"), name: &name, node: *node };
-                    self.follow_mentions(&view, prover.reader.view(&query))?;
+                    self.follow_mentions(&view, &query, prover.reader.view(&query))?;
                     // The stored query can look purer than the model's: Postgres keeps 'today' as that day's date.
                     if let Some(reason) = prover.doubted.lock().get(&name) {
                         return doubt(format!("the view {name} always runs: {reason}"));

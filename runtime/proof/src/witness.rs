@@ -6,24 +6,24 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rabbet_context::Context;
+use rabbet_context::{Context, Setting};
 use rabbet_jinja::Value;
 use rabbet_manifest::{Node, NodeKind};
 use rabbet_warehouse::Session;
 
-use crate::Prover;
 use crate::catalog::Fittings;
 use crate::definition::{is_incremental, key_columns, predicates};
 use crate::doubt::{Doubt, Proof, doubt};
 use crate::prover::{Evidence, Work};
 use crate::record::Record;
-use crate::tokens::{Seen, Writing};
+use crate::tokens::{Reach, Seen, Writing};
+use crate::{Prover, digest};
 
 pub struct Witness<'a> {
     prover: &'a Prover,
     node: &'a Node,
     session: Arc<Session>,
-    writing: Writing<'a>,
+    writing: Writing,
     evidence: Option<Evidence>,
     reported: Arc<Mutex<Reported>>,
 }
@@ -34,17 +34,21 @@ struct Reported {
     /// Whether the same batch, applied again, would only meet its own rows.
     is_idempotent: bool,
     /// The relation's token and fittings at the commit.
-    committed: Option<(Seen, String)>,
+    committed: Option<(Seen, Fittings)>,
+    /// Held from the commit on, if the build may have written other tables.
+    elsewhere: Option<Writing>,
 }
 
 impl Prover {
     /// Call just before the node's materialization, which must run on this session.
     pub fn witness<'a>(&'a self, node: &'a Node, work: Work, session: &Arc<Session>) -> Witness<'a> {
+        let was_provable = work.evidence.is_some();
         let evidence = work.evidence.filter(|evidence| {
             let held = self.hold_inputs(node, evidence, session);
             held.inspect_err(|Doubt(reason)| no_record(node, reason)).is_ok()
         });
-        let writing = self.tokens.writing(work.reach);
+        // Unwatched, nothing would tell of a trigger.
+        let writing = self.tokens.writing(if was_provable && evidence.is_none() { Reach::AnyRows } else { work.reach });
         Witness { prover: self, node, session: session.clone(), writing, evidence, reported: Arc::default() }
     }
 
@@ -77,6 +81,7 @@ impl Witness<'_> {
     /// Gives the materialization `rabbet_witness`, to report to.
     pub fn attach(&self, context: &Context) {
         let Some(evidence) = &self.evidence else { return };
+        context.watch_settings();
         let descriptor = self.prover.descriptor().clone();
         let is_plain_upsert = !evidence.reads.reads_itself && predicates(self.node).is_empty();
         let key = key_columns(self.node, descriptor.relations.quote_character).filter(|_| is_plain_upsert);
@@ -87,12 +92,16 @@ impl Witness<'_> {
             Ok(Value::none())
         });
         let (reported, session, name) = (self.reported.clone(), self.session.clone(), evidence.name.clone());
+        let tokens = self.prover.tokens.clone();
         let committing = Value::function("committing", move |_| {
             // Statements that wait for the commit must fail as the node's own, and not as a doubt.
             if session.flush_in_transaction()? {
                 let own = Seen::read_one(&session, &descriptor, &name).ok();
-                reported.lock().committed =
-                    own.zip(Fittings::read_one(&session, &descriptor, &name).ok().map(|it| it.attached));
+                let fittings = Fittings::read_one(&session, &descriptor, &name).ok();
+                let is_contained = fittings.as_ref().is_some_and(|it| it.effect.is_none());
+                let mut reported = reported.lock();
+                reported.elsewhere = (!is_contained).then(|| tokens.writing(Reach::Anything));
+                reported.committed = own.zip(fittings);
             }
             Ok(Value::none())
         });
@@ -107,7 +116,10 @@ impl Witness<'_> {
         if ran_users_macros {
             drop(self.prover.writing_anything());
         }
-        let Reported { is_idempotent, committed } = std::mem::take(&mut *self.reported.lock());
+        let (is_idempotent, committed) = {
+            let mut reported = self.reported.lock();
+            (reported.is_idempotent, reported.committed.take())
+        };
         let Some((evidence, (own, fittings))) = self.evidence.take().zip(committed) else { return };
         if let NodeKind::Seed { root_path } = &self.node.kind
             && self.prover.seed_digest(self.node, root_path).as_ref() != Ok(&evidence.facts.code)
@@ -123,14 +135,28 @@ impl Witness<'_> {
             (false, true) if !is_as_before => Some("it reads its own table, which its last run changed"),
             (false, _) => None,
         };
+        let with_digest = |setting: Setting| {
+            let value = digest(&setting.value(&self.prover.globals, self.node));
+            (setting, value)
+        };
         let record = Record {
             node: self.node.unique_id.clone(),
             facts: evidence.facts,
             own: own.token().to_owned(),
-            fittings,
-            unsettled: unsettled.map(str::to_owned),
+            fittings: fittings.attached,
+            // A trigger may have changed the rows, so the build does not stand once the trigger is gone.
+            unsettled: fittings.effect.map(|it| format!("at its last build, {it}")).or(unsettled.map(str::to_owned)),
+            settings_read: context.settings_read().into_iter().map(with_digest).collect(),
+            is_clock_checked: false,
         };
         self.prover.records.add(evidence.name, record);
         self.writing.outcome = Some(own);
+    }
+}
+
+impl Drop for Witness<'_> {
+    /// The context shares what was reported, and may outlive the build.
+    fn drop(&mut self) {
+        self.reported.lock().elsewhere = None;
     }
 }

@@ -15,6 +15,8 @@ pub(crate) trait VarScope: Send + Sync + 'static {
     /// What Jinja gets for a var's value as it was written.
     fn var_value(&self, name: &str, written: &Node) -> Result<Value>;
     fn missing_var_is_none(&self) -> bool;
+    /// Told of each name that is asked for, set or not.
+    fn note_var(&self, _name: &str) {}
 }
 
 pub(crate) struct Var<S>(pub S);
@@ -22,6 +24,7 @@ pub(crate) struct Var<S>(pub S);
 impl<S: VarScope> Var<S> {
     fn written(&self, name: &Value) -> Option<&Node> {
         let name = name.as_str()?;
+        self.0.note_var(name);
         self.0.var_layers().into_iter().find_map(|layer| layer.get(name))
     }
 }

@@ -8,7 +8,7 @@ use rabbet_manifest::{Hook, Language, Node, NodeKind};
 use rabbet_report::{Diagnostic, mask_secrets};
 
 use super::mappings::Names;
-use super::{Context, Subject};
+use super::{Context, Setting, Subject};
 use crate::adapter::Adapter;
 use crate::base::env::{self, EnvVar};
 use crate::base::vars::{Var, VarScope, yaml_value};
@@ -35,6 +35,10 @@ impl Context {
     }
 
     pub(super) fn member(&self, name: &str) -> Result<Option<Value>> {
+        Ok(self.unwatched_member(name)?.map(|value| self.watched(name, value)))
+    }
+
+    fn unwatched_member(&self, name: &str) -> Result<Option<Value>> {
         let (globals, node) = (self.globals(), self.node());
         let reference = |resolve| Value::from(ReferenceFunction { context: self.clone(), resolve });
         Ok(Some(match name {
@@ -158,6 +162,7 @@ impl Context {
     fn env_var(&self, args: Args) -> Result<Value> {
         self.0.rights.require_project("read environment variables")?;
         let wanted = EnvVar::from_args(args)?;
+        self.note(|| Setting::EnvVar(wanted.name.clone()));
         match self.unit_test().and_then(|setup| setup.env_vars.get(&wanted.name)) {
             Some(replaced) => Ok(replaced.into()),
             None => wanted.public(),
@@ -225,6 +230,10 @@ impl VarScope for Context {
             Yaml::List(_) | Yaml::Map(_) => Ok(self.kept(&format!("var {name}"), || yaml_value(written))),
             _ => Ok(yaml_value(written)),
         }
+    }
+
+    fn note_var(&self, name: &str) {
+        self.note(|| Setting::Var(name.to_owned()));
     }
 
     fn missing_var_is_none(&self) -> bool {

@@ -4,6 +4,7 @@ mod lookup;
 mod mappings;
 mod members;
 mod test_arguments;
+mod watch;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -13,6 +14,7 @@ use parking_lot::{Mutex, MutexGuard, RwLock};
 use rabbet_jinja::{Args, MacroDef, Template, Undefined, Value};
 use rabbet_manifest::{Node, Source};
 use rabbet_report::{Diagnostic, Location, Result};
+pub use watch::Setting;
 
 use crate::library::CORE;
 use crate::relation::drop_doubled_aliases;
@@ -63,6 +65,8 @@ struct State {
     running_macros: Mutex<Vec<Arc<MacroDef>>>,
     nested_renders: AtomicUsize,
     ran_users_macros: AtomicBool,
+    /// Set if they are watched.
+    settings_read: OnceLock<watch::Noted>,
     has_written: AtomicBool,
 }
 
@@ -87,6 +91,7 @@ impl Context {
             running_macros: Mutex::default(),
             nested_renders: AtomicUsize::default(),
             ran_users_macros: AtomicBool::default(),
+            settings_read: OnceLock::new(),
             has_written: AtomicBool::default(),
         };
         Self(Arc::new(Scope { state: Arc::new(state), rights: Rights::Project }))

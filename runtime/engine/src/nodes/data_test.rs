@@ -29,6 +29,9 @@ fn count(cell: &Value) -> Result<i64> {
 
 impl Worker<'_, '_> {
     pub(super) fn data_test(&self, test: &Node, trail: &mut Trail) -> Result<Verdict> {
+        let _writing = self.run.prover.as_ref().and_then(|prover| {
+            prover.writing_in_test(test, trail.compiled.as_deref(), self.run.workspace.has_relation(test))
+        });
         let main = self.materialize(test, NodeOptions::default(), trail, |_| ())?.main()?;
         let cell = |name: &str| {
             let column = main.table.names().iter().position(|column| column.eq_ignore_ascii_case(name));

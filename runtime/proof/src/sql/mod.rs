@@ -1,11 +1,13 @@
 //! Finds all that a query mentions: relations, functions and words. What it does not understand is a doubt.
 
+mod casts;
 mod walk;
 
 use std::collections::BTreeSet;
 
+pub use casts::TimeTypes;
 use rabbet_contract::{Descriptor, LetterCase, ProofRules};
-use sqlparser::ast::Statement;
+use sqlparser::ast::{Query, Statement};
 use sqlparser::dialect::dialect_from_str;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, Tokenizer};
@@ -18,6 +20,7 @@ const MAX_NESTING: usize = 120;
 /// longer ones, as for months and weekdays.
 const TIME_WORDS: &str = "t z at on am pm ad bc dst allballs epoch infinity null jan feb mar apr may jun jul aug sep \
     oct nov dec mon tue wed thu fri sat sun";
+const OPERATOR_SIGNS: &str = "+-*/<>=~!@#%^&|`?";
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Call {
@@ -32,6 +35,18 @@ pub struct Mentions {
     /// The stored parts of each name that is not a CTE's.
     pub relations: BTreeSet<Vec<String>>,
     pub calls: BTreeSet<Call>,
+    /// The `f` of each `(x).f`, and of each `x.f` where `x` is a function's result. Any function may be called so.
+    pub fields: BTreeSet<String>,
+    /// The `f` of any other `x.f`. It is nearly always a column.
+    pub columns: BTreeSet<String>,
+    /// Each word before a bracket, since the parser takes some calls, such as `floor(x)`, for syntax.
+    pub applied: BTreeSet<String>,
+    /// The words in the type of each cast of something other than a plain constant.
+    pub cast_types: BTreeSet<String>,
+    /// Those in the types that a function in `from` is told to give.
+    pub result_types: BTreeSet<String>,
+    /// Each run of signs. The parser does not know every operator, so one may hold several.
+    pub signs: BTreeSet<String>,
     /// Every name and keyword in order, in lower case.
     pub words: Vec<String>,
     pub strings: Vec<String>,
@@ -83,7 +98,24 @@ impl Reader {
         if others.len() > 1 { Ok(()) } else { doubt(format!("holds '{found}', which can be read as the clock")) }
     }
 
+    pub fn has_field_calls(&self) -> bool {
+        self.rules.field_calls
+    }
+
+    /// Forms of a query or a view's, of which one must run without an error if no cast in it reads the clock.
+    pub fn clock_checks(&self, sql: &str, types: &TimeTypes) -> Proof<Vec<String>> {
+        let (query, _) = self.parse(sql, true)?;
+        let changed = |check| casts::checked((*query).clone(), check, types, &self.rules.clock_words);
+        Ok(self.rules.clock_checks.iter().map(changed).collect())
+    }
+
     fn read(&self, sql: &str, may_create_view: bool) -> Proof<Mentions> {
+        let (query, mentions) = self.parse(sql, may_create_view)?;
+        walk::collect(&query, self, mentions)
+    }
+
+    /// Also gives what the tokens alone tell.
+    fn parse(&self, sql: &str, may_create_view: bool) -> Proof<(Box<Query>, Mentions)> {
         let dialect = self.rules.parser.as_ref().and_then(dialect_from_str);
         let dialect = dialect.ok_or_else(|| Doubt("is in a dialect that rabbet cannot parse".into()))?;
         let unparsed = |error: &dyn std::error::Error| {
@@ -91,17 +123,36 @@ impl Reader {
             Doubt(format!("cannot be parsed ({})", error.trim_start_matches("sql parser error: ")))
         };
         let tokens = Tokenizer::new(&*dialect, sql).tokenize_with_location().map_err(|error| unparsed(&error))?;
-        let words = tokens.iter().filter_map(|it| match &it.token {
-            Token::Word(word) => Some(word.value.to_lowercase()),
-            _ => None,
-        });
-        let mentions = Mentions { words: words.collect(), ..Mentions::default() };
+        let mentions = Mentions::of_tokens(tokens.iter().map(|it| &it.token));
         let mut parser = Parser::new(&*dialect).with_recursion_limit(MAX_NESTING).with_tokens_with_locations(tokens);
-        match &parser.parse_statements().map_err(|error| unparsed(&error))?[..] {
-            [Statement::Query(query)] => walk::collect(query, self.letter_case, mentions),
-            [Statement::CreateView(view)] if may_create_view => walk::collect(&view.query, self.letter_case, mentions),
+        match <[Statement; 1]>::try_from(parser.parse_statements().map_err(|error| unparsed(&error))?) {
+            Ok([Statement::Query(query)]) => Ok((query, mentions)),
+            Ok([Statement::CreateView(view)]) if may_create_view => Ok((view.query, mentions)),
             _ => doubt("is not a single query"),
         }
+    }
+}
+
+impl Mentions {
+    fn of_tokens<'t>(tokens: impl Iterator<Item = &'t Token>) -> Self {
+        let (mut mentions, mut signs, mut follows_word) = (Self::default(), String::new(), false);
+        for token in tokens.chain([&Token::Comma]) {
+            let text =
+                if matches!(token, Token::Word(_) | Token::Whitespace(_)) { String::new() } else { token.to_string() };
+            if !text.is_empty() && text.chars().all(|c| OPERATOR_SIGNS.contains(c)) {
+                signs.push_str(&text);
+            } else if !signs.is_empty() {
+                mentions.signs.insert(std::mem::take(&mut signs));
+            }
+            match token {
+                Token::Whitespace(_) => continue,
+                Token::Word(word) => mentions.words.push(word.value.to_lowercase()),
+                Token::LParen if follows_word => mentions.applied.extend(mentions.words.last().cloned()),
+                _ => {}
+            }
+            follows_word = matches!(token, Token::Word(_));
+        }
+        mentions
     }
 }
 

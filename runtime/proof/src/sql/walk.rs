@@ -1,13 +1,15 @@
 //! Walks a query's tree. A name counts as a CTE's only where that is sure, since a table may have the same one.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use rabbet_contract::LetterCase;
 use sqlparser::ast::{
-    Expr, FunctionArguments, Ident, ObjectName, Query, Select, SetExpr, TableFactor, ValueWithSpan, Visit, Visitor,
+    AccessExpr, Expr, FunctionArguments, Ident, ObjectName, Query, Select, SetExpr, TableAlias, TableFactor,
+    ValueWithSpan, Visit, Visitor,
 };
 
-use super::{Call, Mentions};
+use super::casts::{is_plain_constant, type_words};
+use super::{Call, Mentions, Reader};
 use crate::doubt::{Doubt, Proof};
 use crate::name::stored;
 
@@ -27,18 +29,31 @@ struct Cte {
     query: *const Query,
 }
 
-struct Walk {
-    letter_case: LetterCase,
+struct Walk<'a> {
+    reader: &'a Reader,
     scopes: Vec<Scope>,
+    /// The `x` and the `f` of each `x.f`.
+    qualified: BTreeSet<(String, String)>,
+    /// The alias of each function in `from`, with the names that are sure to be its columns.
+    results: Vec<(String, Vec<String>)>,
     mentions: Mentions,
 }
 
-pub fn collect(query: &Query, letter_case: LetterCase, mentions: Mentions) -> Proof<Mentions> {
-    let mut walk = Walk { letter_case, scopes: Vec::new(), mentions };
-    match query.visit(&mut walk) {
-        Continue(()) => Ok(walk.mentions),
-        Break(doubt) => Err(doubt),
+pub fn collect(query: &Query, reader: &Reader, mentions: Mentions) -> Proof<Mentions> {
+    let mut walk = Walk { reader, scopes: Vec::new(), qualified: BTreeSet::new(), results: Vec::new(), mentions };
+    if let Break(doubt) = query.visit(&mut walk) {
+        return Err(doubt);
     }
+    let Walk { qualified, results, mut mentions, .. } = walk;
+    for (owner, name) in qualified {
+        let is_of_value = results.iter().any(|(alias, columns)| *alias == owner && !columns.contains(&name));
+        if is_of_value { &mut mentions.fields } else { &mut mentions.columns }.insert(name);
+    }
+    Ok(mentions)
+}
+
+fn lowered(ident: &Ident) -> String {
+    ident.value.to_lowercase()
 }
 
 fn refuse(reason: &str) -> Step {
@@ -56,15 +71,22 @@ fn check_body(mut body: &SetExpr) -> Step {
     }
 }
 
-impl Walk {
+impl Walk<'_> {
     fn stored(&self, ident: &Ident) -> String {
-        stored(self.letter_case, &ident.value, ident.quote_style.is_some())
+        stored(self.reader.letter_case, &ident.value, ident.quote_style.is_some())
     }
 
     fn call(&mut self, name: &ObjectName, arguments: usize, is_table: bool) -> Step {
         let Some(name) = name.0.last().and_then(|part| part.as_ident()) else { return refuse("computes a name") };
         self.mentions.calls.insert(Call { name: name.value.to_lowercase(), arguments, is_table });
         Continue(())
+    }
+
+    fn function_result(&mut self, alias: &TableAlias) {
+        let columns = alias.columns.iter().map(|column| &column.name).chain([&alias.name]);
+        self.results.push((lowered(&alias.name), columns.map(lowered).collect()));
+        let types = alias.columns.iter().filter_map(|column| column.data_type.as_ref());
+        self.mentions.result_types.extend(types.flat_map(type_words));
     }
 
     fn relation(&mut self, name: &ObjectName) -> Step {
@@ -85,7 +107,7 @@ impl Walk {
     }
 }
 
-impl Visitor for Walk {
+impl Visitor for Walk<'_> {
     type Break = Doubt;
 
     fn pre_visit_query(&mut self, query: &Query) -> Step {
@@ -113,6 +135,12 @@ impl Visitor for Walk {
     }
 
     fn pre_visit_table_factor(&mut self, factor: &TableFactor) -> Step {
+        if let TableFactor::Table { args: Some(_), alias: Some(alias), .. }
+        | TableFactor::Function { alias: Some(alias), .. }
+        | TableFactor::UNNEST { alias: Some(alias), .. } = factor
+        {
+            self.function_result(alias);
+        }
         match factor {
             TableFactor::Table { sample: Some(_), .. } | TableFactor::Derived { sample: Some(_), .. } => {
                 refuse("draws a sample")
@@ -130,13 +158,41 @@ impl Visitor for Walk {
     }
 
     fn pre_visit_expr(&mut self, expr: &Expr) -> Step {
-        let Expr::Function(function) = expr else { return Continue(()) };
-        let arguments = match &function.args {
-            FunctionArguments::None => 0,
-            FunctionArguments::Subquery(_) => 1,
-            FunctionArguments::List(list) => list.args.len(),
-        };
-        self.call(&function.name, arguments, false)
+        match expr {
+            Expr::Function(function) => {
+                let arguments = match &function.args {
+                    FunctionArguments::None => 0,
+                    FunctionArguments::Subquery(_) => 1,
+                    FunctionArguments::List(list) => list.args.len(),
+                };
+                return self.call(&function.name, arguments, false);
+            }
+            Expr::Cast { expr, data_type, .. } if !is_plain_constant(expr, &self.reader.rules.clock_words) => {
+                self.mentions.cast_types.extend(type_words(data_type));
+            }
+            Expr::CompoundIdentifier(parts) => {
+                self.qualified.extend(parts.last_chunk().map(|[owner, name]| (lowered(owner), lowered(name))));
+            }
+            Expr::CompoundFieldAccess { root, access_chain } => {
+                let mut owner = if let Expr::Identifier(name) = &**root { Some(name) } else { None };
+                for access in access_chain {
+                    let names = match access {
+                        AccessExpr::Dot(Expr::Identifier(name)) => std::slice::from_ref(name),
+                        AccessExpr::Dot(Expr::CompoundIdentifier(names)) => names,
+                        _ => &[],
+                    };
+                    for name in names {
+                        match owner {
+                            Some(owner) => self.qualified.insert((lowered(owner), lowered(name))),
+                            None => self.mentions.fields.insert(lowered(name)),
+                        };
+                    }
+                    owner = owner.and(names.last());
+                }
+            }
+            _ => {}
+        }
+        Continue(())
     }
 
     fn pre_visit_value(&mut self, value: &ValueWithSpan) -> Step {

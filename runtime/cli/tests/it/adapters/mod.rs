@@ -2,6 +2,7 @@
 
 mod commands;
 mod promises;
+mod settings;
 #[path = "../../../../plugin/tests/it/text_format.rs"]
 mod text_format;
 mod wrong;

@@ -15,7 +15,7 @@ fn only_a_run_that_would_change_nothing_is_left_out() {
             "select * from @raw {% if is_incremental() %} where id > (select max(id) from {{ this }} ) {% endif %}";
         let counting =
             "select 1 as id, {% if is_incremental() %} (select n + 1 from {{ this }} ) {% else %} 1 {% endif %} as n";
-        let rounded = "select {{ '1.25' if is_incremental() else 'cast(1 as integer)' }} as id";
+        let finer = "select {{ '1.25' if is_incremental() else 'cast(1 as integer)' }} as id";
         let keyed = |strategy: &str| format!("unique_key='id', incremental_strategy='{strategy}'");
         let project = with_models(
             with_sources(project, &[]),
@@ -26,23 +26,23 @@ fn only_a_run_that_would_change_nothing_is_left_out() {
                 ("newer", &incremental("", newer)),
                 ("appended", &incremental(&keyed("append"), all)),
                 ("counting", &incremental(&keyed("merge"), counting)),
-                ("null_key", &incremental(&keyed("delete+insert"), null_key)),
                 ("outside", &incremental("unique_key='id', incremental_predicates=['1 = 0']", all)),
-                ("rounded", &incremental(&keyed("delete+insert"), rounded)),
+                ("widened", &incremental(&keyed("delete+insert"), finer)),
                 ("timed", &incremental("incremental_predicates=['now() is not null']", "select 1 as id where false")),
             ],
         );
         assert_eq!(skipped(&project), NONE);
         assert_eq!(skipped(&project), ["auto_null", "default", "merged"]);
-        assert_eq!(skipped(&project), ["auto_null", "default", "merged", "newer"]);
-        for grown in ["appended", "null_key", "outside", "rounded"] {
+        assert_eq!(skipped(&project), ["auto_null", "default", "merged", "newer", "widened"]);
+        for grown in ["appended", "outside"] {
             assert_eq!(project.rows(&format!("select count(*) from main.{grown}")), [["3"]], "{grown}");
         }
         assert_eq!(project.rows("select n from main.counting"), [["3"]]);
 
         project.execute("insert into main.raw values (2, 20)");
-        assert_eq!(skipped(&project), NONE);
-        assert_eq!(skipped(&project), ["auto_null", "default", "merged"]);
+        assert_eq!(skipped(&project), ["widened"]);
+        assert_eq!(skipped(&project), ["auto_null", "default", "merged", "widened"]);
+        assert_eq!(project.rows("select count(*) from main.widened where id in (1, 1.25)"), [["2"]]);
     });
 }
 

@@ -1,8 +1,11 @@
 //! `--skip-unchanged` and `plan`. Most tests set many traps in one project, since each run takes a moment.
 
+mod clock;
 mod concurrency;
+mod effects;
 mod incremental;
 mod inputs;
+mod objects;
 mod plan;
 mod property;
 mod purity;
