@@ -1,35 +1,41 @@
-//! Puts new rows in the place of a copy's old ones: all of them or none, with the views on it still working.
-//!
-//! The state row must never vouch for rows that are not there. Where the copy and its row cannot change in one
-//! transaction, the row goes before the swap and is written again after it.
+//! Puts new rows in the place of a copy's old ones: all of them or none, and with what others have put on the copy.
 
 use rabbet_context::{Context, Relation};
 use rabbet_contract::Column;
 use rabbet_jinja::{Args, Value};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Result};
 use rabbet_warehouse::{Execute, Session, Warehouse};
 
 pub struct Landing<'a> {
     session: &'a Session,
     context: &'a Context,
     copy: &'a Relation,
-    /// The table that takes the rows, if that is not the copy itself.
-    aside: Option<Relation>,
+    way: Way,
     is_transactional: bool,
 }
 
+enum Way {
+    /// The copy takes the rows. The statements then give it back what it lost by being made anew.
+    Straight { restoring: Vec<Value> },
+    /// Another table takes them first.
+    Aside { table: Box<Relation>, has_copy: bool },
+}
+
 impl<'a> Landing<'a> {
-    /// Locks the copy, and readies an empty table with these columns.
+    /// Locks the copy, and readies an empty table with these columns. `is_own` says whether an extract made the table
+    /// that has the copy's name, and is asked only if there is one.
     pub fn prepare(
         target: &Warehouse,
         session: &'a Session,
         context: &'a Context,
         copy: &'a Relation,
         columns: &[Column],
+        is_own: impl FnOnce() -> Result<bool>,
     ) -> Result<Self> {
         let capabilities = target.capabilities();
         let is_transactional = capabilities.transactional_ddl && target.uses_transactions();
-        let mut landing = Self { session, context, copy, aside: None, is_transactional };
+        let mut landing =
+            Self { session, context, copy, way: Way::Straight { restoring: Vec::new() }, is_transactional };
         session.lock_relation(copy)?;
         session.begin();
         // Where asking for an absent table's columns is an error, it would fail the transaction.
@@ -41,8 +47,14 @@ impl<'a> Landing<'a> {
         if !held.is_empty() && session.get_relation(context, copy)?.is_none() {
             session.cache_added(copy);
         }
-        landing.call("rabbet_clear_leftovers", [copy])?;
         let existing = session.get_relation(context, copy)?.filter(|_| !held.is_empty());
+        if let Some(existing) = &existing
+            && (existing.kind != copy.kind || !is_own()?)
+        {
+            let message = format!("{} is in the way: no extract is on record as having made it", copy.render());
+            return Err(Diagnostic::runtime(message).hint("rename or drop it, or give the extract another `schema`"));
+        }
+        landing.call("rabbet_clear_leftovers", [copy])?;
         let fits = held
             .iter()
             .map(|it| (&it.name, it.data_type()))
@@ -52,43 +64,49 @@ impl<'a> Landing<'a> {
             None if is_transactional => session.create_table(context, copy, columns)?,
             // Here a view follows a name.
             Some(existing) if is_transactional && !capabilities.drops_cascade => {
+                let names = Value::list(columns.iter().map(|column| column.name.as_str()));
+                let restoring = context.call_macro("rabbet_copy_fittings", Args::of([copy.clone().into(), names]))?;
+                landing.way = Way::Straight { restoring: restoring.to_vec()? };
                 landing.call("drop_relation_if_exists", [&existing])?;
                 session.create_table(context, copy, columns)?;
             }
-            // Here it follows a table, so the table stays, with its grants and indexes.
-            Some(existing) if is_transactional && fits && existing.kind == copy.kind => {
-                session.execute(&format!("truncate table {}", copy.render()), Execute::default())?;
-            }
+            // Here it follows a table, so the table stays.
+            Some(_) if is_transactional && fits => drop(landing.call("rabbet_empty_copy", [copy])?),
             _ => {
-                let aside = Relation::of(&landing.call("make_intermediate_relation", [copy])?)?;
+                let table = Relation::of(&landing.call("make_intermediate_relation", [copy])?)?;
                 if !is_transactional {
-                    session.drop_after_node(&aside);
+                    session.drop_after_node(&table);
                 }
-                session.create_table(context, &aside, columns)?;
-                landing.aside = Some(aside);
+                session.create_table(context, &table, columns)?;
+                landing.way = Way::Aside { table: Box::new(table), has_copy: existing.is_some() };
             }
         }
         Ok(landing)
     }
 
     pub fn table(&self) -> &Relation {
-        self.aside.as_ref().unwrap_or(self.copy)
+        if let Way::Aside { table, .. } = &self.way { table } else { self.copy }
     }
 
-    /// Whether the open transaction made or emptied the table.
-    pub fn is_new(&self) -> bool {
+    /// Whether the open transaction made or emptied the table, and will hold all else until the commit.
+    pub fn is_transactional(&self) -> bool {
         self.is_transactional
     }
 
-    /// Makes the loaded rows the copy's. `forget` deletes its state row; the caller then writes the new one and commits.
-    pub fn publish(self, forget: impl FnOnce() -> Result<()>) -> Result<()> {
-        forget()?;
-        let Some(aside) = &self.aside else { return Ok(()) };
-        if !self.is_transactional {
-            self.session.commit()?;
-        }
-        if let Some(backup) = self.call("rabbet_put_in_place", [aside, self.copy])?.given() {
-            self.session.commit()?;
+    /// Makes the loaded rows the copy's. The caller then records that, and commits.
+    pub fn publish(self) -> Result<()> {
+        let backup = match &self.way {
+            Way::Straight { restoring } => {
+                let restore = |sql: &Value| self.session.execute(&sql.to_string(), Execute::default()).map(drop);
+                return restoring.iter().try_for_each(restore);
+            }
+            Way::Aside { table, has_copy: true } => self.call("rabbet_refill_copy", [table, self.copy])?,
+            Way::Aside { table, has_copy: false } => self.call("rabbet_put_in_place", [table, self.copy])?,
+        };
+        if let Some(backup) = backup.given() {
+            if !self.is_transactional {
+                self.session.commit()?;
+            }
             self.call("rabbet_drop_backup", [&Relation::of(&backup)?, self.copy])?;
         }
         Ok(())

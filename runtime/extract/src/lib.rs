@@ -21,7 +21,7 @@ use rabbet_warehouse::{Session, Warehouse};
 use crate::landing::Landing;
 use crate::origin::{Opened, Origin};
 use crate::pump::Pump;
-use crate::state::{Claim, Ledger};
+use crate::state::{Claim, Copied, Ledger, Standing, copy_token};
 
 /// Reads a profile's target, given their names. It makes no connection.
 pub type Opener = Box<dyn Fn(&str, Option<&str>) -> Result<Arc<Warehouse>> + Send + Sync>;
@@ -38,9 +38,10 @@ pub struct Extracts {
     ledgers: HashMap<String, Ledger>,
 }
 
+/// `token` is the copy's own change token.
 pub enum Outcome {
-    Fresh,
-    Copied { rows: u64, bytes: u64 },
+    Fresh { token: String },
+    Copied { rows: u64, bytes: u64, token: Option<String> },
 }
 
 /// One source, with its origin opened.
@@ -76,13 +77,17 @@ impl Extracts {
     pub fn run(&self, session: &Session, context: &Context, source: &Source) -> Result<Outcome> {
         let started_at = Timestamp::now();
         let job = self.job(source)?;
-        let Some(reason) = self.reason_to_copy(session, &job)? else { return Ok(Outcome::Fresh) };
+        let reason = match self.standing(session, &job)? {
+            Standing::Fresh(token) => return Ok(Outcome::Fresh { token }),
+            Standing::Stale(reason) => reason,
+        };
         if job.extract.refresh == Refresh::OnChange && !self.is_forced {
             rabbet_report::info("Note", &format!("Copying {}: {reason}", job.claim.source));
         }
 
         let relation = job.origin.relation(job.extract)?;
-        let same_adapter = job.origin.warehouse.descriptor().name == self.target.descriptor().name;
+        let same_adapter =
+            !job.extract.portable_types && job.origin.warehouse.descriptor().name == self.target.descriptor().name;
         let (names, reading) = job.reader.plan_reading(&relation, same_adapter)?.ok_or_else(|| {
             Diagnostic::database(format!("{} is not in the origin `{}`", relation.render(), job.extract.connection))
                 .hint("check the source's `schema` and `identifier`, and that the origin's user may read it")
@@ -93,19 +98,35 @@ impl Extracts {
         let columns = pump.columns(ours, &names);
 
         job.ledger.create(session, context)?;
-        let landing = Landing::prepare(&self.target, session, context, &job.copy, &columns)?;
-        let loaded = session.load_rows(landing.table(), &columns, landing.is_new(), |rows| pump.run(&job.reader, rows));
+        let is_own = || job.ledger.owns_copy(session, &job.claim);
+        let landing = Landing::prepare(&self.target, session, context, &job.copy, &columns, is_own)?;
+        let is_transactional = landing.is_transactional();
+        let loaded = session.load_rows(landing.table(), &columns, is_transactional, |rows| pump.run(&job.reader, rows));
         let (rows, bytes) = pump.finish(loaded)?;
         job.reader.end_node();
-        landing.publish(|| job.ledger.forget(session, context, &job.claim))?;
-        job.ledger.record(session, &job.claim, started_at, rows, &names)?;
+
+        let mut copied = Copied { at: started_at, rows, columns: &names, token: None };
+        if !is_transactional {
+            job.ledger.announce(session, &job.claim, &copied)?;
+        }
+        landing.publish()?;
+        if job.extract.refresh == Refresh::OnChange && job.claim.token.is_some() {
+            copied.token = copy_token(session, &job.copy)?.ok();
+        }
+        job.ledger.record(session, context, &job.claim, &copied)?;
+        if !is_transactional {
+            job.ledger.withdraw(session, context, &job.claim)?;
+        }
         session.commit()?;
-        Ok(Outcome::Copied { rows, bytes })
+        Ok(Outcome::Copied { rows, bytes, token: copied.token })
     }
 
     /// Why [`Self::run`] would copy the source, if it would. It writes nothing.
     pub fn forecast(&self, session: &Session, source: &Source) -> Result<Option<String>> {
-        self.reason_to_copy(session, &self.job(source)?)
+        Ok(match self.standing(session, &self.job(source)?)? {
+            Standing::Fresh(_) => None,
+            Standing::Stale(reason) => Some(reason),
+        })
     }
 
     /// Stops the reads that are under way, and refuses new ones.
@@ -141,12 +162,12 @@ impl Extracts {
         Ok(Job { extract, origin, ledger, reader, copy, claim, doubt })
     }
 
-    fn reason_to_copy(&self, session: &Session, job: &Job<'_>) -> Result<Option<String>> {
-        Ok(match (self.is_forced, job.extract.refresh, &job.doubt) {
-            (true, ..) => Some("this is a full refresh".to_owned()),
-            (_, Refresh::Always, _) => Some("its `refresh` is `always`".to_owned()),
-            (.., Some(doubt)) => Some(doubt.clone()),
-            _ => job.ledger.objection(session, &job.claim, &job.copy, &self.target.descriptor().relations)?,
-        })
+    fn standing(&self, session: &Session, job: &Job<'_>) -> Result<Standing> {
+        Ok(Standing::Stale(match (self.is_forced, job.extract.refresh, &job.doubt) {
+            (true, ..) => "this is a full refresh".to_owned(),
+            (_, Refresh::Always, _) => "its `refresh` is `always`".to_owned(),
+            (.., Some(doubt)) => doubt.clone(),
+            _ => return job.ledger.judge(session, &job.claim, &job.copy),
+        }))
     }
 }

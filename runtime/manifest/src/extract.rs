@@ -17,6 +17,9 @@ pub struct Extract {
     pub refresh: Refresh,
     pub max_rows: Option<u64>,
     pub max_bytes: Option<u64>,
+    /// Whether columns land in the types of a copy between unlike warehouses, even if both have one adapter.
+    #[serde(default)]
+    pub portable_types: bool,
     pub origin: OriginTable,
 }
 

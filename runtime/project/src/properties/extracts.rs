@@ -6,7 +6,7 @@ use rabbet_report::{Diagnostic, Result};
 use crate::parser::Parser;
 use crate::python_text::md5_hex;
 
-const KEYS: [&str; 6] = ["connection", "target", "schema", "refresh", "max_rows", "max_bytes"];
+const KEYS: [&str; 7] = ["connection", "target", "schema", "refresh", "max_rows", "max_bytes", "types"];
 
 /// `database` is the one that the property file gives, if any.
 pub fn redirect(parser: &Parser, source: &mut Source, database: Option<String>) -> Result<()> {
@@ -49,6 +49,12 @@ pub fn redirect(parser: &Parser, source: &mut Source, database: Option<String>) 
         _ => return Err(wrong("refresh", "`always` or `on_change`")),
     };
 
+    let portable_types = match text("types").as_ref().map(Option::as_deref) {
+        Ok(None | Some("own")) => false,
+        Ok(Some("portable")) => true,
+        _ => return Err(wrong("types", "`own` or `portable`")),
+    };
+
     let target = parser.globals.target();
     let fit = |name: String| fitted(name, target.descriptor.relations.max_name_length);
     let schema = fit(text("schema")?.unwrap_or_else(|| format!("{connection}_ext")));
@@ -59,7 +65,8 @@ pub fn redirect(parser: &Parser, source: &mut Source, database: Option<String>) 
         quoting: source.quoting,
     };
     let (max_rows, max_bytes) = (cap("max_rows")?, cap("max_bytes")?);
-    source.extract = Some(Extract { connection, target: text("target")?, refresh, max_rows, max_bytes, origin });
+    source.extract =
+        Some(Extract { connection, target: text("target")?, refresh, max_rows, max_bytes, portable_types, origin });
     source.database = target.database.clone();
 
     // Every way to reach the copy must spell it alike, and a name such as `my-db_ext` needs its quotes.

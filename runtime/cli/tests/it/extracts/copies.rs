@@ -5,9 +5,9 @@ use serde_json::json;
 use super::{extracting, fresh};
 use crate::support::Project;
 
-const TARGETS: [fn() -> Project; 3] = [Project::on_duckdb, Project::on_postgres, Project::on_mysql];
+pub const TARGETS: [fn() -> Project; 3] = [Project::on_duckdb, Project::on_postgres, Project::on_mysql];
 
-fn origin() -> Project {
+pub fn origin() -> Project {
     let origin = Project::on_postgres();
     origin.execute("create table orders as select 1 as id, 'new' as state; create table other as select 5 as n");
     origin
@@ -89,7 +89,7 @@ fn views_on_the_copy_keep_working_as_its_rows_and_columns_change() {
 }
 
 #[test]
-fn a_copy_that_is_lost_cut_or_of_another_origin_is_made_again() {
+fn a_copy_that_is_lost_edited_or_of_another_origin_is_made_again() {
     for target in TARGETS {
         let origin = origin();
         let project = extracting(target(), &origin, &["orders"], json!({}));
@@ -98,7 +98,9 @@ fn a_copy_that_is_lost_cut_or_of_another_origin_is_made_again() {
             "drop table app__orders",
             "delete from app__orders",
             "alter table app__orders drop column state",
-            "update _rabbet_extracts set format_version = 2",
+            "update _rabbet_extracts set format_version = 99",
+            "update app__orders set state = 'old'",
+            "insert into app__orders select * from app__orders",
         ];
         for mishap in mishaps {
             project.execute(mishap);

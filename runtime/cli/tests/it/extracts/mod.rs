@@ -3,7 +3,9 @@
 pub mod changes;
 mod copies;
 mod declarations;
+mod fittings;
 mod origins;
+mod ownership;
 pub mod property;
 pub mod values;
 
