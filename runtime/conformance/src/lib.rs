@@ -53,7 +53,7 @@ pub fn run(
     let folder = folder.map_err(|error| Diagnostic::runtime(format!("no temporary folder can be made: {error}")))?;
     let office = Scratch::create(target, folder.path().join("office"), &Map::new(), json!({}))?;
     let adapter = adapter_name(&office)?;
-    let traits = Traits::of(Registry::for_user().find(&adapter)?.descriptor());
+    let traits = Traits::of_adapter(&Registry::for_user().find(&adapter)?)?;
     let cases = selected(&traits, options)?;
 
     let mut suite = Suite { target, traits, folder: folder.path(), schemas: Vec::new(), stop };

@@ -61,3 +61,46 @@ fn one_that_declares_less_skips_those_cases() {
     let run = workshop.rabbet("adapter test --select incremental/append incremental/keyed microbatch").exits_with(0);
     run.prints("needs the strategy merge or").prints("1 passed, 0 failed");
 }
+
+fn answering(interface: &str, function: &str, reply: Value, overridden: &str) -> Workshop {
+    let workshop = Workshop::for_odd(Project::on_postgres());
+    workshop
+        .smuggle(text_format::answering(interface, function, &reply.to_string()), json!({"overrides": [overridden]}));
+    workshop
+}
+
+#[test]
+fn one_that_calls_every_function_pure() {
+    let reply = json!(["select distinct lower(proname), null, null, 'pure' from pg_proc"]);
+    let run = answering("proof", "ask", reply, "ask.functions").rabbet("adapter test --select unchanged").exits_with(1);
+    run.prints("FAIL  unchanged/purity").prints("`clock` gave the skip `unchanged`").prints("2 passed, 1 failed");
+}
+
+#[test]
+fn one_that_crashes_when_it_is_read() {
+    let workshop = Workshop::for_odd(Project::on_postgres());
+    workshop
+        .smuggle(text_format::exporting("copying", "read", "", "unreachable", "", ""), json!({"overrides": ["read"]}));
+    workshop.rabbet("adapter test --select extracts").exits_with(1).prints("crashed").prints("0 passed, 2 failed");
+}
+
+#[test]
+fn one_without_proof_or_extracts_skips_those_cases() {
+    let fault = json!({"message": "no"}).to_string();
+    let refusal = text_format::exporting("copying", "land", &fault, &text_format::answer(1, fault.len()), "", "");
+    let workshop = Workshop::for_odd(Project::on_postgres());
+    workshop.smuggle(refusal, json!({"overrides": ["land"], "capabilities": {"transactional_ddl": false}}));
+    let run = workshop.rabbet("adapter test --select extracts unchanged").exits_with(0);
+    run.prints("needs extracts: true").prints("needs proof: true").prints("0 passed, 0 failed, 5 skipped");
+}
+
+#[test]
+fn one_that_lands_decimals_as_floats() {
+    // The macro stands for a wrong `land`, whose answer must be as long as each question.
+    let macros = "{% macro odd__rabbet_create_empty_table(relation, columns) %}
+        {% call statement() %}create table {{ relation }} ({% for column in columns %}{{ ', ' if not loop.first }}
+          {{ column.quoted }} {{ 'float8' if column.dtype.startswith('numeric') else column.dtype }}{% endfor %}){% endcall %}
+    {% endmacro %}";
+    let workshop = Workshop::with_adapter(Project::on_postgres(), json!({}), macros);
+    workshop.rabbet("adapter test --select extracts/values").exits_with(1).prints("the rows differ");
+}
