@@ -13,6 +13,8 @@ import bqemulator.server
 from bqemulator.api.app import create_app
 from bqemulator.catalog.ddl_sync import _introspect_schema
 from bqemulator.config import Settings
+from bqemulator.sql.rewriter import row_access_filter
+from sqlglot import exp
 
 Message = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -25,7 +27,7 @@ REWRITES = {
     rf"^create or replace table {TABLE} copy {TABLE}$": r"create or replace table \1 as select * from \2",
     rf"^(create or replace table {TABLE} \(.*?\n\).*?) as (\(\n.*)": r"\1;\ninsert into \2 \3",
     r"array_agg\(distinct ([^\n]*) ignore nulls\)( from [^\n]*)": r"array_agg(distinct \1)\2 where \1 is not null",
-    r" NUMERIC\b": " NUMERIC(38, 9)",
+    r" NUMERIC\b|(?<= as) numeric(?=\))": " NUMERIC(38, 9)",
     r"'''((?:\\.|[^'\n])*)'''": r"'\1'",
 }
 WILDCARD = re.compile(r"(/bigquery/v2/projects/([^/]+)/datasets/([^/]+)/tables/)(.*)\*")
@@ -94,6 +96,12 @@ class Shim:
                 self.context.catalog.update_table(table.model_copy(update=changes))
 
 
+def written_tables(tree: Any, created: Callable[[Any], set[int]] = row_access_filter._collect_ddl_targets) -> set[int]:
+    """The emulator would put a row access policy's filter on the table that `alter` names, as if that were read."""
+    return created(tree) | {id(statement.this) for statement in tree.find_all(exp.Alter)}
+
+
+row_access_filter._collect_ddl_targets = written_tables
 bqemulator.server.create_app = Shim
 bqemulator.server.run_forever(
     Settings(rest_port=int(sys.argv[1]), grpc_port=0, enable_format_extensions=False, log_level="error")

@@ -38,6 +38,7 @@ STAGE = Path(tempfile.mkdtemp())
 STAGE_KEY = base64.b64encode(os.urandom(16)).decode()
 # DuckDB fails one of two changes to its catalog that overlap, where Snowflake queues them.
 TURN = threading.Lock()
+POLICIES: list[tuple[str, str]] = []
 EPOCH = datetime.datetime(1970, 1, 1)
 COPY = 0x3600
 NAME = r'((?:"(?:[^"]|"")*"|[\w$.])+)'
@@ -63,6 +64,10 @@ def encoded(value: Any) -> str | None:
     if isinstance(value, list | dict):
         return json.dumps(value, default=str)
     return None if value is None else str(value)
+
+
+def stored(name: str) -> str:
+    return name.replace('"', "").upper()
 
 
 @dataclass
@@ -102,6 +107,8 @@ class Session:
             rf"create (?:or replace )?temporary table {NAME}(.*)": self.create_temporary,
             rf"alter table {NAME} swap with {NAME}": self.swap,
             rf"alter table {NAME} alter column {NAME} set data type (.*)": self.retype,
+            rf"alter table {NAME} add row access policy {NAME} on .*": self.protect,
+            r"select policy_name from table\(.*policy_references\(ref_entity_name => '(.*?)',.*": self.policies,
             r"alter session set query_tag = (.*)": self.tag,
             r"alter session set timezone = '(.*)'": self.set_zone,
             r"show parameters like 'query_tag' in session": self.show_tag,
@@ -144,6 +151,9 @@ class Session:
         return self.run(f"create or replace table {name}{rest}")
 
     def swap(self, first: str, second: str) -> Json:
+        # A policy goes with its table.
+        other = {stored(first): stored(second), stored(second): stored(first)}
+        POLICIES[:] = [(other.get(table, table), policy) for table, policy in POLICIES]
         aside = f"{first.rpartition('.')[0]}.swapping"
         self.engine(f"alter table {first} rename to swapping")
         self.engine(f"alter table {second} rename to {first.rpartition('.')[2]}")
@@ -157,6 +167,15 @@ class Session:
         if name != new_name or not (grows or (name == "NUMBER" and sizes[1:] == new_sizes[1:])):
             raise TypeError(f"SQL compilation error: cannot change column {column} from type {old} to {new}")
         return self.engine(f"alter table {table} alter column {column} set data type {new}")
+
+    def protect(self, table: str, policy: str) -> Json:
+        """The policy is only recorded, and hides no row."""
+        POLICIES.append((stored(table), policy))
+        return {}
+
+    def policies(self, table: str) -> Json:
+        rows = [[policy] for name, policy in POLICIES if name == stored(table)]
+        return {"rowtype": [{"name": "POLICY_NAME", "type": "text"}], "rowset": rows}
 
     def set_zone(self, name: str) -> Json:
         self.parameters["TIMEZONE"] = name

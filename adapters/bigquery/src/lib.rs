@@ -45,6 +45,11 @@ impl Dialect for BigQuery {
             || incremental::listed_partitions(config).is_ok_and(|listed| listed.is_empty())
     }
 
+    fn widen(current: &str, incoming: &str) -> Option<String> {
+        let rank = |name: &str| ["INT64", "NUMERIC", "BIGNUMERIC"].iter().position(|it| name.eq_ignore_ascii_case(it));
+        (rank(incoming)? > rank(current)?).then(|| incoming.to_owned())
+    }
+
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
     }

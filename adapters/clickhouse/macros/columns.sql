@@ -17,6 +17,33 @@
   {% do run_query(clickhouse_alter_sql(relation, ['modify column %s %s' % (adapter.quote(column_name), new_column_type)])) %}
 {%- endmacro %}
 
+{# One statement, in which each column takes a null just if it did before. #}
+{% macro clickhouse__rabbet_retype_columns(relation, retyped) %}
+  {% set changes = [] %}
+  {% for column in adapter.get_exact_columns(relation) %}
+    {% for change in retyped if change.column_name == column.name %}
+      {% set type = (adapter.nullable_type if clickhouse_is_nullable(column) else adapter.type_without_null)(change.new_type) %}
+      {% do changes.append('modify column %s %s' % (column.quoted, type)) %}
+    {% endfor %}
+  {% endfor %}
+  {% do run_query(clickhouse_alter_sql(relation, changes)) %}
+{% endmacro %}
+
+{# The values decide, even where a wider type is known: a column of the sorting key cannot be altered. #}
+{% macro clickhouse__rabbet_cast_changes(column, type, may_overflow) %}
+  {% set own, bare, value = adapter.type_without_null(column.data_type), adapter.type_without_null(type), column.quoted %}
+  {% if own == bare or modules.re.search('\\b(AggregateFunction|Variant|Dynamic|JSON)\\b', own ~ ' ' ~ bare) %}{% do return(none) %}{% endif %}
+  {% if not (adapter.nullable_type(own) and adapter.nullable_type(bare)) %}
+    {% do return(none if may_overflow else 'toString(cast(cast({0} as {1}) as {2})) != toString({0})'.format(value, type, column.data_type)) %}
+  {% endif %}
+  {% set stored = 'accurateCastOrNull(%s, %s)' % (value, rabbet_literal(bare)) if 'Int' in bare or 'Decimal' in bare
+                  else 'cast(%s as Nullable(%s))' % (value, bare) %}
+  {# A text has many spellings of one value, so it is compared in the finest type of its kind. #}
+  {% set common = own if rabbet_is_quantity(column) else 'DateTime64(9)' if bare.startswith('Date') else 'Float64' if bare != 'Bool' else bare %}
+  {% set given, kept = 'cast(%s as Nullable(%s))' % (value, common), 'cast(%s as Nullable(%s))' % (stored, common) %}
+  {% do return('isNotNull(%s) and ifNull(toString(%s) != toString(%s), true)' % (value, kept, given)) %}
+{% endmacro %}
+
 {# Only a bare type can differ, and a nullable column stays so. #}
 {% macro clickhouse__diff_column_data_types(source_columns, target_columns) %}
   {% set retyped = [] %}

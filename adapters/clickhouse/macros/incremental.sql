@@ -48,7 +48,12 @@
 
 {% macro get_incremental_legacy_sql(arg_dict) %}
   {% if config.get('inserts_only') or not arg_dict.unique_key %}{% do return(get_incremental_append_sql(arg_dict)) %}{% endif %}
-  {% do return(clickhouse_rewrite_sql(arg_dict, rabbet_as_list(arg_dict.unique_key))) %}
+  {# Nulls are equal inside arrays. #}
+  {% set key = [] %}
+  {% for part in adapter.nullable_key('delete+insert', arg_dict.unique_key, arg_dict.target_relation, arg_dict.temp_relation) %}
+    {% do key.append('[%s]' % part.sql) %}
+  {% endfor %}
+  {% do return(clickhouse_rewrite_sql(arg_dict, key or rabbet_as_list(arg_dict.unique_key))) %}
 {% endmacro %}
 
 {# Copies the rows that the batch does not replace, adds the batch, and exchanges the tables. #}

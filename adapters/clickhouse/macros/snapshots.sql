@@ -5,6 +5,8 @@
   halfMD5({% for part in args %}{{ " || '|' || " if not loop.first }}ifNull(toString({{ part }}), ''){% endfor %})
 {%- endmacro %}
 
+{% macro clickhouse__rabbet_null_safe_equal(left, right) %}{{ left }} <=> {{ right }}{% endmacro %}
+
 {% macro clickhouse__snapshot_get_time() %}now(){% endmacro %}
 
 {% macro clickhouse__snapshot_string_as_time(timestamp) %}toDateTime({{ rabbet_literal(timestamp) }}){% endmacro %}

@@ -34,9 +34,12 @@ pub fn plan(batch: &Batch) -> Result<Plan, Fault> {
     Ok(plan)
 }
 
-/// As in dbt, a null matches nothing.
 fn with_listed_key(batch: &Batch) -> String {
-    format!("({0}) in (select {0} from {1})", commas(batch.key.parts()), batch.staged)
+    let key = match &batch.nullable_key[..] {
+        [] => commas(batch.key.parts()),
+        parts => commas(parts.iter().map(|part| format!("[{}]", part.sql))),
+    };
+    format!("({key}) in (select {key} from {})", batch.staged)
 }
 
 /// Nulls are equal inside arrays.

@@ -5,6 +5,7 @@ mod copying;
 mod incremental;
 mod metadata;
 mod types;
+mod widening;
 
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::{
@@ -25,6 +26,10 @@ impl Dialect for ClickHouse {
     /// None of them removes a row, or a partition, that the batch does not name.
     fn empty_batch_is_harmless(_strategy: &str, _config: &Map<String, Value>) -> bool {
         true
+    }
+
+    fn widen(current: &str, incoming: &str) -> Option<String> {
+        widening::wider(current, incoming)
     }
 
     fn bulk_load(load: &Load) -> Result<LoadMethod, Fault> {

@@ -19,7 +19,8 @@ const COMPOSITES: [&str; 15] = [
     "multi",
 ];
 
-fn inside<'a>(wrapper: &str, data_type: &'a str) -> Option<&'a str> {
+/// What a wrapper such as `Array` is around.
+pub fn inside<'a>(wrapper: &str, data_type: &'a str) -> Option<&'a str> {
     data_type.trim().strip_prefix(wrapper)?.trim_start().strip_prefix('(')?.strip_suffix(')')
 }
 

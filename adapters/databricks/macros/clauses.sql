@@ -55,6 +55,7 @@
 {# A Delta table that Iceberg's clients can read (UniForm) is one with two more properties. #}
 {% macro databricks_properties() %}
   {% set properties = databricks_texts(config.get('tblproperties'), 'tblproperties') %}
+  {% do properties.update(databricks_policy_marks()) %}
   {% if config.get('table_format') | lower == 'iceberg' and databricks_file_format() == 'delta' %}
     {% do properties.update({'delta.enableIcebergCompatV2': 'true', 'delta.universalFormat.enabledFormats': 'iceberg'}) %}
   {% endif %}

@@ -20,8 +20,7 @@
   {% set holds_contract = rabbet_has_contract() and not databricks_is_hive(relation) %}
   {% set held = databricks_lookup(relation, ['row_filter'] + databricks_tag_kinds() + (['mask'] if databricks_is_v2() else [])
                                             + (['nullable', 'key', 'key_column', 'parent'] if holds_contract else [])) %}
-  {% set properties = {} %}
-  {% for row in run_query('show tblproperties ' ~ relation) %}{% do properties.update({row[0]: row[1]}) %}{% endfor %}
+  {% set properties = databricks_held_properties(relation) %}
 
   {% set changed = databricks_differing(databricks_properties(), properties) %}
   {% if changed %}
@@ -30,7 +29,13 @@
   {% do databricks_change_clustering(relation, properties) %}
   {% do databricks_set_tags(relation, held) %}
   {% if holds_contract %}{% do databricks_change_constraints(relation, held, properties) %}{% endif %}
-  {% do databricks_change_policies(relation, held) %}
+  {% do databricks_change_policies(relation, held, properties) %}
+{% endmacro %}
+
+{% macro databricks_held_properties(relation) %}
+  {% set properties = {} %}
+  {% for row in run_query('show tblproperties ' ~ relation) %}{% do properties.update({row[0]: row[1]}) %}{% endfor %}
+  {% do return(properties) %}
 {% endmacro %}
 
 {# The warehouse takes `True` for `true`, and shows the latter. #}

@@ -15,6 +15,11 @@
   {% do return({'not_null': not_null | unique | list, 'named': named | reject('in', foreign) | list + foreign}) %}
 {% endmacro %}
 
+{% macro databricks_has_enforced_constraints() %}
+  {% set wanted = databricks_constraints() %}
+  {% do return(databricks_file_format() == 'delta' and (wanted.not_null or wanted.named | selectattr('type', 'eq', 'check') | list)) %}
+{% endmacro %}
+
 {# Each with its column's name, if it has one. `persist_constraints` reads an older form, under `meta`. #}
 {% macro databricks_declared_constraints() %}
   {% set reads_meta, declared = databricks_is_on('persist_constraints'), [] %}

@@ -110,10 +110,12 @@ as (
 {% macro databricks__rabbet_create_empty_table(relation, columns) %}
   {% set lines = [] %}
   {% for column in columns %}{% do lines.append(column.quoted ~ ' ' ~ column.dtype) %}{% endfor %}
-  {% set is_odd = modules.re.search('[ ,;{}()\n\t=]', columns | map(attribute='name') | join) %}
-  {% do run_query('create table %s (%s) using delta%s'
-                  % (relation, lines | join(', '), " tblproperties ('delta.columnMapping.mode' = 'name')" if is_odd else '')) %}
+  {% do run_query('create table %s (%s) using delta%s' % (relation, lines | join(', '), databricks_column_mapping(get_list_of_column_names(columns)))) %}
 {% endmacro %}
+
+{% macro databricks_column_mapping(names) -%}
+  {{ " tblproperties ('delta.columnMapping.mode' = 'name')" if modules.re.search('[ ,;{}()\n\t=]', names | join) }}
+{%- endmacro %}
 
 {% macro databricks__can_clone_table() %}{% do return(true) %}{% endmacro %}
 

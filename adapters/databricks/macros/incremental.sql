@@ -2,6 +2,8 @@
 
 {% macro databricks__rabbet_default_strategy(unique_key) %}{% do return('merge') %}{% endmacro %}
 
+{% macro databricks__rabbet_null_safe_equal(left, right) %}{{ left }} <=> {{ right }}{% endmacro %}
+
 {% macro databricks_is_keyed_auto() %}
   {% do return(config.get('materialized') == 'incremental' and config.get('incremental_strategy') == 'auto' and config.get('unique_key')) %}
 {% endmacro %}
@@ -74,6 +76,19 @@
   {% endfor %}
   {% set selected = (written or []) | map(attribute='quoted') | list + nulls %}
   {% do return(('(select %s from %s)' % (selected | join(', '), source) if nulls else source, columns)) %}
+{% endmacro %}
+
+{#
+  The values decide, even where a wider type is known: a table takes one only with `delta.enableTypeWidening`.
+  A cast pairs a struct's fields by position, so those with other fields are left to the warehouse.
+#}
+{% macro databricks__rabbet_cast_changes(column, type, may_overflow) %}
+  {% if not rabbet_is_quantity(column) %}{% do return(dbt.default__rabbet_cast_changes(column, type, may_overflow)) %}{% endif %}
+  {% set fields = modules.re.compile('[^<>,:]+[:<]') %}
+  {% if fields.findall(type) != fields.findall(column.data_type) %}{% do return(none) %}{% endif %}
+  {% set form = 'to_json(%s)' if 'map<' in type else '%s' %}
+  {% set back = 'try_cast(try_cast(%s as %s) as %s)' % (column.quoted, type, column.data_type) %}
+  {% do return('not (%s <=> %s)' % (form % back, form % column.quoted)) %}
 {% endmacro %}
 
 {# Names match in any letter case. #}

@@ -14,16 +14,25 @@
   {% do return(masks) %}
 {% endmacro %}
 
-{# Those that apply. dbt-databricks has masks in its second flow only, and a mask changes what later models read. #}
-{% macro databricks_masks() %}
-  {% set masks = databricks_declared_masks() %}
-  {% if masks and not databricks_is_v2() %}
-    {% do exceptions.warn('The `column_mask` of %s is not applied: it needs the flag `use_materialization_v2`.' % model.name) %}
-    {% do return({}) %}
+{# Rows that were to be masked are never built without their masks. #}
+{% macro databricks__rabbet_configure_session() %}
+  {% if not databricks_declared_masks() %}{% do return(none) %}{% endif %}
+  {% if model.resource_type != 'model' %}
+    {% do rabbet_unsupported('`column_mask` on a ' ~ model.resource_type) %}
+  {% elif not databricks_is_v2() %}
+    {% do exceptions.raise_compiler_error('`column_mask` needs the flag `use_materialization_v2`: set that flag, or remove the mask') %}
   {% endif %}
-  {% if masks %}{% do databricks_need_unity(this, '`column_mask`') %}{% endif %}
-  {% do return(masks) %}
+  {% do databricks_need_unity(this, '`column_mask`') %}
 {% endmacro %}
+
+{# The table properties that tell the config's policies from those that someone else set, which are never dropped. #}
+{% macro databricks_policy_marks() %}
+  {% set marks = {databricks_policy_mark(): 'true'} if config.get('row_filter') else {} %}
+  {% for name in databricks_declared_masks() %}{% do marks.update({databricks_policy_mark(name): 'true'}) %}{% endfor %}
+  {% do return(marks) %}
+{% endmacro %}
+
+{% macro databricks_policy_mark(masked=none) %}{% do return('rabbet.mask.' ~ masked if masked else 'rabbet.rowFilter') %}{% endmacro %}
 
 {# A function with a bare name is in the model's schema. #}
 {% macro databricks_function(policy, config_name) %}
@@ -63,20 +72,33 @@
   {% if config.get('row_filter') %}with {{ databricks_row_filter().clause }}{% endif %}
 {%- endmacro %}
 
-{% macro databricks_change_policies(relation, held) %}
-  {% set masks, changes = databricks_masks(), [] %}
-  {% for name, mask in databricks_missing_masks(masks, held).items() %}
+{# Of the table's policies that its config lacks: the clauses that drop the model's own, and the names of the others. #}
+{% macro databricks_unwanted_policies(relation, held, properties=none) %}
+  {% set masks, unwanted, own, others = databricks_declared_masks(), [], [], [] %}
+  {% for mask in held.get('mask', []) if mask.subject not in masks %}
+    {% do unwanted.append((mask, databricks_policy_mark(mask.subject), 'alter column %s drop mask' % adapter.quote(mask.subject))) %}
+  {% endfor %}
+  {% for filter in held.get('row_filter', []) if not config.get('row_filter') %}
+    {% do unwanted.append((filter, databricks_policy_mark(), 'drop row filter')) %}
+  {% endfor %}
+  {% set properties = databricks_held_properties(relation) if unwanted and properties is none else properties %}
+  {% for policy, mark, removal in unwanted %}
+    {% do own.append(removal) if mark in properties else others.append('the policy ' ~ policy.name) %}
+  {% endfor %}
+  {% do return((own, others)) %}
+{% endmacro %}
+
+{% macro databricks_change_policies(relation, held, properties) %}
+  {% set changes = databricks_unwanted_policies(relation, held, properties)[0] %}
+  {% for name, mask in databricks_missing_masks(databricks_declared_masks(), held).items() %}
     {% do changes.append('alter column %s set mask %s' % (adapter.quote(name), mask.clause)) %}
   {% endfor %}
-  {% for mask in held.get('mask', []) if mask.subject not in masks %}
-    {% do changes.append('alter column %s drop mask' % adapter.quote(mask.subject)) %}
-  {% endfor %}
-
   {% set filter, held_filter = databricks_row_filter(), held.get('row_filter', [none])[0] %}
   {% if filter and not (held_filter and databricks_is_in_force(filter.function, filter.inputs, held_filter)) %}
     {% do changes.append('set ' ~ filter.clause) %}
-  {% elif held_filter and not filter %}
-    {% do changes.append('drop row filter') %}
   {% endif %}
+  {% for name in properties if name.startswith(('rabbet.mask.', databricks_policy_mark())) and name not in databricks_policy_marks() %}
+    {% do changes.append('unset tblproperties (%s)' % rabbet_literal(name)) %}
+  {% endfor %}
   {% for change in changes %}{% do run_query('alter table %s %s' % (relation, change)) %}{% endfor %}
 {% endmacro %}

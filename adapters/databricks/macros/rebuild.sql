@@ -38,17 +38,23 @@
 {% endmacro %}
 
 {% macro databricks_rebuild_table(relation, existing, select) %}
-  {% set masks = databricks_masks() %}
-  {% set kinds = ['format', 'row_filter'] + (['mask'] if masks else []) %}
-  {% set held = databricks_lookup(existing, kinds) if existing and existing.is_table else {} %}
+  {% set masks = databricks_declared_masks() %}
+  {% set held = databricks_lookup(existing, ['format', 'row_filter', 'mask']) if existing and existing.is_table else {} %}
   {% set is_replaceable = existing and databricks_is_replaceable(existing, held) %}
   {# A replaced table keeps its masks. A new mask must be there before the rows are. #}
   {% set lacks_masks = databricks_missing_masks(masks, held) | length > 0 %}
-  {% set is_declared = databricks_is_v2() and (rabbet_has_contract() or masks) %}
+  {% set is_declared = masks or databricks_has_enforced_constraints() or (databricks_is_v2() and rabbet_has_contract()) %}
   {% set is_checked = is_declared or databricks_is_keyed_auto() %}
   {% set is_cautious = databricks_is_v2() and databricks_is_on('use_safer_relation_operations') %}
   {% set swaps = (not is_replaceable or is_cautious or lacks_masks) if existing else is_checked %}
   {% set aside = make_intermediate_relation(relation) %}
+  {% set own, others = databricks_unwanted_policies(existing, held) %}
+  {% if others and (not is_replaceable or (swaps and not config.get('location_root'))) %}
+    {% do exceptions.raise_compiler_error(
+      'a new table has to take the place of %s, and would lack %s, which this model did not set. Add it to the config, or drop it.'
+      % (existing, others[0])
+    ) %}
+  {% endif %}
 
   {% if swaps and not config.get('location_root') %}
     {% do databricks_build_aside(aside, select, is_declared, is_scratch=false) %}
@@ -61,8 +67,8 @@
   {% if is_staged %}{% do databricks_build_aside(aside, select, is_declared, is_scratch=true) %}{% endif %}
   {% if existing and not is_replaceable %}
     {% do adapter.drop_relation(existing) %}
-  {% elif held.get('row_filter') and not config.get('row_filter') %}
-    {% do run_query('alter table %s drop row filter' % (relation,)) %}
+  {% else %}
+    {% for removal in own %}{% do run_query('alter table %s %s' % (relation, removal)) %}{% endfor %}
   {% endif %}
   {% if not is_staged %}
     {% call statement('main') %}{{ get_create_table_as_sql(false, relation, select) }}{% endcall %}
@@ -103,7 +109,7 @@
 
 {# Makes an empty table with the columns of `like`. A scratch table has no masks, since its rows are read again. #}
 {% macro databricks_declare(relation, like, is_scratch) %}
-  {% set masks, required, lines = {} if is_scratch else databricks_masks(), databricks_constraints().not_null, [] %}
+  {% set masks, required, lines = {} if is_scratch else databricks_declared_masks(), databricks_constraints().not_null, [] %}
   {% for column in adapter.get_exact_columns(like) %}
     {% set name = column.name | lower %}
     {% do lines.append([
@@ -140,4 +146,11 @@
 
 {% macro databricks_is_clone(held) %}
   {% do return(held.get('format') and 'SHALLOW_CLONE' in held.format[0].name) %}
+{% endmacro %}
+
+{# An extract's copy is replaced under its own name, and so keeps its grants, masks and row filter. #}
+{% macro databricks__rabbet_refill_copy(fresh, copy) %}
+  {% set names = get_list_of_column_names(adapter.get_exact_columns(fresh)) %}
+  {% do run_query('create or replace table %s using delta%s as select * from %s' % (copy, databricks_column_mapping(names), fresh)) %}
+  {% do return(fresh) %}
 {% endmacro %}

@@ -13,8 +13,11 @@ mod sql;
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::upsert::no_repeated_key;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read, Reading,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
+    Reading, widening,
 };
+
+const MOST_DIGITS: u32 = 38;
 
 struct Databricks;
 
@@ -52,6 +55,13 @@ impl Dialect for Databricks {
             "merge" | "auto" => !merge::reaches_unmatched_rows(config),
             _ => matches!(strategy, "append" | "delete+insert"),
         }
+    }
+
+    /// These are among the changes that Delta's type widening allows.
+    fn widen(current: &str, incoming: &str) -> Option<String> {
+        let is_number = |name: &str| !name.starts_with("date") && !name.starts_with("time");
+        let wider = widening::wider(current, incoming, MOST_DIGITS).filter(|_| is_number(current))?;
+        Some(wider.replace("double precision", "double"))
     }
 
     fn bulk_load(load: &Load) -> Result<LoadMethod, Fault> {

@@ -2,6 +2,8 @@
 
 {% macro doris__rabbet_default_strategy(unique_key) %}{% do return('merge' if unique_key else 'append') %}{% endmacro %}
 
+{% macro doris__rabbet_null_safe_equal(left, right) %}{{ left }} <=> {{ right }}{% endmacro %}
+
 {# A strategy of the project's own may rely on the table as it is. #}
 {% macro doris__rabbet_ready_table(relation, staged, strategy, key) %}
   {% if strategy in ['default', 'append', 'merge', 'auto'] and not rabbet_is_keyed_by(relation, doris_unique_key()) %}

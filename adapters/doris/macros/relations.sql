@@ -88,6 +88,16 @@ as {{ sql }}
   {% do doris_change_schema(relation, 'modify column %s %s%s' % (adapter.quote(column_name), new_column_type, ' key' if is_key else '')) %}
 {%- endmacro %}
 
+{# A cast that fails gives null. The values decide, since a column that spreads the rows cannot be altered. #}
+{% macro doris__rabbet_cast_changes(column, type, may_overflow) %}
+  {% if '<' in type ~ column.data_type %}
+    {% do return('not (cast(cast(cast({0} as {1}) as {2}) as string) <=> cast({0} as string))'.format(column.quoted, type, column.data_type)) %}
+  {% elif not rabbet_is_quantity(column) %}
+    {% do return(dbt.default__rabbet_cast_changes(column, type, may_overflow)) %}
+  {% endif %}
+  {% do return('not (cast(cast({0} as {1}) as {2}) <=> {0})'.format(column.quoted, type, column.data_type)) %}
+{% endmacro %}
+
 {# A change of columns may go on as a job after its statement returns. This waits for that, for up to a day. #}
 {% macro doris_change_schema(relation, change) %}
   {% if not execute %}{% do return(none) %}{% endif %}

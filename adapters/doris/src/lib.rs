@@ -7,7 +7,7 @@ mod metadata;
 
 use rabbet_sdk::sql::sizes;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading, widening,
 };
 
 struct Doris;
@@ -30,7 +30,7 @@ impl Dialect for Doris {
     }
 
     fn widen(current: &str, incoming: &str) -> Option<String> {
-        let held = string_size(current)?;
+        let Some(held) = string_size(current) else { return wider_quantity(current, incoming) };
         string_size(incoming).filter(|needed| *needed > held).map(|needed| format!("varchar({needed})"))
     }
 
@@ -49,6 +49,17 @@ impl Dialect for Doris {
     fn land(kind: Kind) -> Result<Landing, Fault> {
         Ok(copying::land(kind))
     }
+}
+
+/// Through the standard names of the types.
+fn wider_quantity(current: &str, incoming: &str) -> Option<String> {
+    const MOST_DIGITS: u32 = 38;
+    let standard = |name: &str| match name.to_lowercase().replace("v2", "").replace("v3", "") {
+        plain if plain == "datetime" => "timestamp(0)".to_owned(),
+        other => other.replace("datetime", "timestamp").replace("largeint", "hugeint"),
+    };
+    let wider = widening::wider(&standard(current), &standard(incoming), MOST_DIGITS)?;
+    Some(if wider == standard(incoming) { incoming.to_owned() } else { wider.replace("double precision", "double") })
 }
 
 /// A `string` counts as the longest `varchar`, which is all that a key column can grow to.

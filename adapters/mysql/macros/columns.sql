@@ -21,6 +21,14 @@
   {%- endcall %}
 {%- endmacro %}
 
+{# `cast` has its own names for types. A text compares with a number as a double, and with a date as a time. #}
+{% macro mysql__rabbet_cast_changes(column, type, may_overflow) %}
+  {% if may_overflow or column.data_type in ['binary(0)', 'varbinary(0)'] %}{% do return(none) %}{% endif %}
+  {% set stored = 'cast(%s as %s)' % (column.quoted, 'datetime' if type in ['datetime', 'timestamp'] else adapter.cast_type(type)) %}
+  {% set back = 'cast(%s as %s)' % (stored, adapter.cast_type(column.data_type)) if rabbet_is_quantity(column) else stored %}
+  {% do return('not (%s <=> %s)' % (back, column.quoted)) %}
+{% endmacro %}
+
 {# One statement, so that all of it happens or none. #}
 {% macro mysql__alter_relation_add_remove_columns(relation, add_columns=none, remove_columns=none) -%}
   {% set changes = [] -%}
@@ -29,18 +37,31 @@
   {% if changes %}{% do run_query('alter table %s %s' % (relation, changes | join(', '))) %}{% endif %}
 {%- endmacro %}
 
-{# A size is no change: the column has been widened, and an integer's is only for display. Nor is a bare null. #}
+{# A table takes its sizes from its first rows. So another size is no schema change, and the column just grows. #}
+{% macro mysql__process_schema_changes(on_schema_change, source_relation, target_relation) %}
+  {% if on_schema_change in ['fail', 'sync_all_columns'] and not rabbet_has_contract() %}
+    {% for new, held in rabbet_differing_columns(adapter.get_exact_columns(source_relation), adapter.get_exact_columns(target_relation)) %}
+      {% set wider = adapter.wider_type(held, new) if mysql_unsized(new.data_type) == mysql_unsized(held.data_type) %}
+      {% if wider %}{% do alter_column_type(target_relation, held.name, wider) %}{% endif %}
+    {% endfor %}
+  {% endif %}
+  {% do return(dbt.default__process_schema_changes(on_schema_change, source_relation, target_relation)) %}
+{% endmacro %}
+
+{# Nor is a bare null a change. #}
 {% macro mysql__diff_column_data_types(source_columns, target_columns) %}
   {% set retyped = [] %}
   {% for change in dbt.default__diff_column_data_types(source_columns, target_columns) %}
     {% set old = (target_columns | selectattr('name', '==', change.column_name) | first).data_type %}
-    {% set sized = '^(\\w*int|decimal|datetime|timestamp|time|varbinary)\\([\\d,]+\\)' %}
-    {% if modules.re.sub(sized, '\\1', old) != modules.re.sub(sized, '\\1', change.new_type)
-          and change.new_type not in ['binary(0)', 'varbinary(0)'] %}
+    {% if mysql_unsized(old) != mysql_unsized(change.new_type) and change.new_type not in ['binary(0)', 'varbinary(0)'] %}
       {% do retyped.append(change) %}
     {% endif %}
   {% endfor %}
   {% do return(retyped) %}
+{% endmacro %}
+
+{% macro mysql_unsized(data_type) %}
+  {% do return(modules.re.sub('^(\\w*int|decimal|datetime|timestamp|time|varbinary)\\([\\d,]+\\)', '\\1', data_type)) %}
 {% endmacro %}
 
 {% macro mysql__persist_docs(relation, model, for_relation=true, for_columns=true) -%}

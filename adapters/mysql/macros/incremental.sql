@@ -1,5 +1,13 @@
 {% macro mysql__rabbet_default_strategy(unique_key) %}{% do return('delete+insert' if unique_key else 'append') %}{% endmacro %}
 
+{% macro mysql__rabbet_null_safe_equal(left, right) %}{{ left }} <=> {{ right }}{% endmacro %}
+
+{# The usual collations take `a` for `A` and for `á`, and a snapshot would miss that change. #}
+{% macro mysql__rabbet_differs(old, new) -%}
+  {% set bytes = 'cast(convert(%s using utf8mb4) as binary)' -%}
+  ({{ old }} <> {{ new }} or (charset({{ old }}) <> 'binary' and charset({{ new }}) <> 'binary' and {{ bytes % old }} <> {{ bytes % new }}))
+{%- endmacro %}
+
 {# The grouping has the server store and index the changes. #}
 {% macro mysql__snapshot_merge_sql(target, source, insert_cols) -%}
   {% set meta = rabbet_snapshot_columns() -%}

@@ -10,18 +10,26 @@ use crate::types;
 const STORED: &str = "limit 18446744073709551615";
 const MAX_KEY_BYTES: u32 = 3072;
 
+pub fn null_safe_equal(left: &str, right: &str) -> String {
+    format!("{left} <=> {right}")
+}
+
 /// The keys are read in a subquery that cannot see the table, and under names that predicates cannot meet.
 pub fn delete_insert(batch: &Batch) -> Plan {
     let Batch { target, staged, predicates, .. } = batch;
-    let parts = match &batch.key_columns {
-        Some(columns) => columns.iter().map(Column::to_string).collect(),
-        None => batch.key.parts().to_vec(),
+    let (selected, same) = if batch.nullable_key.is_empty() {
+        let parts = match &batch.key_columns {
+            Some(columns) => columns.iter().map(Column::to_string).collect(),
+            None => batch.key.parts().to_vec(),
+        };
+        let same = parts.iter().enumerate().map(|(place, part)| format!("({part}) = rabbet_keys.rabbet_key_{place}"));
+        (numbered(&parts), all_of(same))
+    } else {
+        upsert::nullable_key_join(batch, null_safe_equal)
     };
-    let same = parts.iter().enumerate().map(|(place, part)| format!("({part}) = rabbet_keys.rabbet_key_{place}"));
     let keys = format!(
-        "join (select distinct {} from {staged} as {SOURCE}) as rabbet_keys\non {}",
-        numbered(&parts),
-        all_of(same.chain(predicates.iter().cloned())),
+        "join (select distinct {selected} from {staged} as {SOURCE}) as rabbet_keys\non {}",
+        all_of([&same].into_iter().chain(predicates)),
     );
     let delete = match &target.schema {
         // MariaDB looks for a deleted table's alias in the default schema, and the session may have none.
@@ -34,7 +42,8 @@ pub fn delete_insert(batch: &Batch) -> Plan {
 }
 
 pub fn merge(batch: &Batch) -> Plan {
-    let matches = batch.key_match.clone().map_or_else(|| upsert::key_equalities(batch), |custom| vec![custom]);
+    let matches =
+        batch.key_match.clone().map_or_else(|| upsert::key_matches(batch, null_safe_equal), |custom| vec![custom]);
     Plan::of(by_join(batch, batch.key.parts(), &matches, "true"))
 }
 

@@ -1,6 +1,7 @@
 //! What the names of types say: which holds which, and what a `cast` calls them.
 
 use rabbet_sdk::sql::sizes;
+use rabbet_sdk::widening::Range;
 
 const MAX_DIGITS: u32 = 65;
 /// In a row of utf8mb4.
@@ -40,6 +41,12 @@ pub fn widen(current: &str, incoming: &str) -> Option<String> {
         _ if is_of_null(current) || is_of_null(incoming) => !is_of_null(incoming),
         ("decimal", "decimal") => return widen_decimal(current, incoming),
         (old @ ("datetime" | "timestamp" | "time"), new) if old == new => size(incoming) > size(current),
+        ("date", "datetime" | "timestamp") => return Some(format!("datetime({})", size(incoming))),
+        ("datetime", "timestamp") if size(incoming) <= size(current) => false,
+        ("datetime" | "timestamp", "datetime" | "timestamp") => {
+            return Some(format!("datetime({})", size(current).max(size(incoming))));
+        }
+        _ if number(current).is_some() => return widen_number(current, incoming),
         // A `varchar` counts characters, so one that gives way to a `text` needs room for the widest.
         ("char" | "varchar", "tinytext" | "text") if capacity(current) > capacity(incoming) => {
             return Some("mediumtext".to_owned());
@@ -51,6 +58,28 @@ pub fn widen(current: &str, incoming: &str) -> Option<String> {
         padded @ ("char" | "binary") => format!("var{padded}({})", size(incoming)),
         _ => incoming.to_owned(),
     })
+}
+
+fn number(data_type: &str) -> Option<Range> {
+    let range = if base(data_type) == "mediumint" {
+        Range::Integer { bits: 24, is_signed: true }
+    } else {
+        Range::of(data_type)?
+    };
+    match range {
+        Range::Integer { bits, .. } => Some(Range::Integer { bits, is_signed: !data_type.contains("unsigned") }),
+        Range::Decimal { .. } | Range::Float { .. } => Some(range),
+        _ => None,
+    }
+}
+
+fn widen_number(current: &str, incoming: &str) -> Option<String> {
+    let (held, new) = (number(current)?, number(incoming)?);
+    let both = |data_type: &&str| number(data_type).is_some_and(|range| range.holds(held) && range.holds(new));
+    let decimal = held.common_decimal(new).filter(|(all, _)| *all <= MAX_DIGITS);
+    let decimal = decimal.map(|(all, scale)| format!("decimal({all},{scale})")).unwrap_or_default();
+    let wider = [current, incoming, "bigint", &decimal, "double"].into_iter().find(both)?;
+    (wider != current).then(|| wider.to_owned())
 }
 
 fn widen_decimal(current: &str, incoming: &str) -> Option<String> {

@@ -9,6 +9,14 @@
   {% do return(none) %}
 {% endmacro %}
 
+{# The key is checked in a temporary table. One with the model's policies might not show all its rows. #}
+{% macro snowflake__rabbet_first_build(relation, select, strategy) %}
+  {% if strategy == 'auto' and config.get('unique_key') %}
+    {% do return(rabbet_rebuild(relation, 'select * from ' ~ rabbet_stage_with_one_row_a_key(relation, select))) %}
+  {% endif %}
+  {% do return(dbt.default__rabbet_first_build(relation, select, strategy)) %}
+{% endmacro %}
+
 {# Grants go with a swapped table, so one that must keep them is replaced by a copy. #}
 {% macro snowflake__rabbet_put_in_place(fresh, relation) %}
   {% set existing = load_cached_relation(relation) %}
@@ -50,12 +58,12 @@ create or replace {{ snowflake_staging_kind(relation) }} table {{ relation }} as
   {% do return('transient' if kind == 'transient' else 'temporary') %}
 {% endmacro %}
 
-{% macro snowflake_table_sql(relation, select, keeps_grants=false) -%}
+{% macro snowflake_table_sql(relation, select) -%}
   {% set keys = rabbet_as_list(config.get('cluster_by')) | join(', ') -%}
   {% set select = get_select_subquery(select) if rabbet_has_contract() else select -%}
 create or replace {{ snowflake_table_kind() }} {{ relation }}
   {{- ' ' ~ get_table_columns_and_constraints() if rabbet_has_contract() }}
-  {{- ' copy grants' if keeps_grants or config.get('copy_grants') }}
+  {{- ' copy grants' if config.get('copy_grants') }}
   {{- ' copy tags' if config.get('copy_tags') }}
   {{- snowflake_governance() }}
   {{- ' change_tracking = ' ~ config.get('change_tracking') if config.get('change_tracking') is not none }} as (

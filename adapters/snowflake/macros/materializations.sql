@@ -2,6 +2,8 @@
 
 {% macro snowflake__rabbet_default_strategy(unique_key) %}{% do return('merge') %}{% endmacro %}
 
+{% macro snowflake__rabbet_null_safe_equal(left, right) %}{{ left }} is not distinct from {{ right }}{% endmacro %}
+
 {% macro snowflake__snapshot_merge_sql(target, source, insert_cols) -%}
   {{ rabbet_merge_snapshot(target, source, insert_cols) }}
 {%- endmacro %}
@@ -13,6 +15,18 @@
 {% macro snowflake__rabbet_seed_table_sql(relation, rows) -%}
 create {{ snowflake_table_kind() }} {{ relation }} {{ rabbet_seed_columns(rows) }}
 {%- endmacro %}
+
+{# A seed whose columns change gets a new table. Unless that was asked for, it must be no more open than the old one. #}
+{% macro snowflake__rabbet_rebuild_seed(relation, rows) %}
+  {% set existing = load_cached_relation(relation) %}
+  {% if not existing or should_full_refresh() %}{% do return(dbt.default__rabbet_rebuild_seed(relation, rows)) %}{% endif %}
+  {% do snowflake_refuse_loss_of_policy(existing, 'Alter the table, or use --full-refresh.') %}
+  {% if rabbet_project_loads_seeds() %}{% do return(dbt.default__rabbet_rebuild_seed(relation, rows)) %}{% endif %}
+  {% set fresh, creation, loading = rabbet_load_seed_aside(relation, rows) %}
+  {% do run_query('create or replace %s %s copy grants as select * from %s' % (snowflake_table_kind(), relation, fresh)) %}
+  {% do adapter.drop_relation(fresh) %}
+  {% do return((creation, loading)) %}
+{% endmacro %}
 
 {# Rows that stay until the load has worked are replaced by `load_csv_rows`. #}
 {% macro snowflake__reset_csv_table(model, full_refresh, old_relation, agate_table) %}

@@ -32,23 +32,44 @@
   {% do return('drop %s if exists %s' % (kind, relation) if kind else default__get_drop_sql(relation)) %}
 {% endmacro %}
 
-{# Snowflake alters only a string's length and a number's precision. Any other change writes the table anew. #}
+{#
+  Snowflake alters only a string's length and a number's precision. A copy of the table is no way round that: it would
+  hold masked values, and only the rows that a policy shows.
+#}
 {% macro snowflake__alter_column_type(relation, column_name, new_column_type) -%}
-  {% set cells, held = [], [] -%}
-  {% for column in adapter.get_exact_columns(relation) -%}
-    {% if column.name == column_name %}{% do held.append(column.data_type) %}{% endif -%}
-    {% set cast = 'cast(%s as %s) as ' % (column.quoted, new_column_type.split(' COLLATE ')[0]) if column.name == column_name -%}
-    {% do cells.append((cast or '') ~ column.quoted) -%}
-  {% endfor -%}
   {% call statement('alter_column_type') -%}
-    {% if not held or snowflake_type_family(held[0]) == snowflake_type_family(new_column_type) -%}
 alter table {{ relation }} alter column {{ adapter.quote(column_name) }} set data type {{ new_column_type }}
-    {%- else -%}
-{{ snowflake_table_sql(relation, 'select %s from %s' % (cells | join(', '), relation), keeps_grants=true) }}
-    {%- endif %}
   {%- endcall %}
 {%- endmacro %}
 
+{# Each statement commits, so all changes are checked before the first. #}
+{% macro snowflake__rabbet_retype_columns(relation, retyped) %}
+  {% do snowflake_check_retypes(relation, retyped) %}
+  {% do dbt.default__rabbet_retype_columns(relation, retyped) %}
+{% endmacro %}
+
+{% macro snowflake__sync_column_schemas(on_schema_change, target_relation, schema_changes_dict) %}
+  {% if on_schema_change == 'sync_all_columns' %}
+    {% do snowflake_check_retypes(target_relation, schema_changes_dict.new_target_types) %}
+  {% endif %}
+  {% do dbt.default__sync_column_schemas(on_schema_change, target_relation, schema_changes_dict) %}
+{% endmacro %}
+
+{% macro snowflake_check_retypes(relation, retyped) %}
+  {% for column in adapter.get_exact_columns(relation) if retyped %}
+    {% for change in retyped if change.column_name == column.name %}
+      {% if snowflake_type_family(column.data_type) != snowflake_type_family(change.new_type) %}
+        {% do exceptions.raise_database_error(
+          'the column `%s` of %s is %s, and the new rows have it as %s, which Snowflake cannot alter it to.\n'
+          % (column.name, relation, column.data_type, change.new_type)
+          ~ 'Cast the column in the query to the type that it should have. If that is a new one, use --full-refresh.'
+        ) %}
+      {% endif %}
+    {% endfor %}
+  {% endfor %}
+{% endmacro %}
+
+{# The type, less the part that can be altered. #}
 {% macro snowflake_type_family(data_type) %}
   {% set name, _, sizes = (data_type | lower | replace(' ', '')).partition('(') %}
   {% if name in ['varchar', 'charactervarying', 'text', 'string'] %}{% do return('text') %}{% endif %}
@@ -66,4 +87,26 @@ where {% for relation in relations -%}
     {%- endfor %}
   {%- endcall %}
   {% do return(load_result('last_modified')) %}
+{% endmacro %}
+
+{% macro snowflake_refuse_loss_of_policy(table, advice) %}
+  {% set policies = "select policy_name from table(%s.information_schema.policy_references(ref_entity_name => %s, ref_entity_domain => 'table'))" %}
+  {% for policy in run_query(policies % (table.include(schema=false, identifier=false), rabbet_literal(table.render()))).rows %}
+    {% do exceptions.raise_compiler_error(
+      'the new rows do not fit the columns of %s, and a new table would lack its policy %s. %s' % (table, policy[0], advice)
+    ) %}
+  {% endfor %}
+{% endmacro %}
+
+{# An extract's copy keeps its grants, and its policies or else its rows. #}
+{% macro snowflake__rabbet_refill_copy(fresh, copy) %}
+  {% set changes = rabbet_copy_column_changes(fresh, copy) %}
+  {% if changes.gone or changes.moved %}
+    {% do snowflake_refuse_loss_of_policy(copy, 'Alter the table, or drop it.') %}
+    {% do run_query('create or replace table %s copy grants as select * from %s' % (copy, fresh)) %}
+  {% else %}
+    {% if changes.added %}{% do alter_relation_add_remove_columns(copy, changes.added, []) %}{% endif %}
+    {% do run_query('insert overwrite into %s select * from %s' % (copy, fresh)) %}
+  {% endif %}
+  {% do return(fresh) %}
 {% endmacro %}

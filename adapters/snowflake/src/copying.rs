@@ -1,6 +1,6 @@
 //! Rows as text: reading them for a copy, and loading them from a copy or a seed.
 
-use rabbet_sdk::sql::commas;
+use rabbet_sdk::sql::{commas, escaped_literal};
 use rabbet_sdk::{Carried, Column, Kind, Landing, Load, LoadMethod, OriginColumn, Read, Reading, StagedLoad};
 
 pub fn read(read: &Read) -> Reading {
@@ -35,8 +35,17 @@ fn carry(origin: &OriginColumn, same_adapter: bool) -> (String, Carried) {
         "VARCHAR" => (column.to_string(), Kind::Text),
         _ => (format!("cast({column} as varchar)"), Kind::Text),
     };
+    let is_cut = !same_adapter && base.starts_with("TIME");
+    let cell = if is_cut { format!("{cell} || {}", refusal_of_nanoseconds(column)) } else { cell };
     let keeps_type = same_adapter && base != "VECTOR";
     (cell, Carried { kind, own_type: keeps_type.then(|| column.data_type.clone()) })
+}
+
+/// No text at all, or a cast that fails with the cause. Other warehouses would round a time to microseconds.
+fn refusal_of_nanoseconds(column: &Column) -> String {
+    let cause = format!("{} has nanoseconds: extract a view that gives it as text, or as microseconds: ", column.name);
+    let shown = format!("{} || cast({column} as varchar)", escaped_literal(&cause));
+    format!("repeat('', cast(iff(date_part(nanosecond, {column}) % 1000 > 0, {shown}, '0') as integer))")
 }
 
 /// Left to itself, Snowflake prints too few digits to tell neighbouring floats apart.

@@ -39,15 +39,21 @@ fn castable(batch: &Batch) -> Batch {
     batch
 }
 
-fn delete_then_insert(batch: &Batch, alias: &str, condition: String) -> Plan {
+/// `joined` follows the table's name: its alias, and any `using`.
+fn delete_then_insert(batch: &Batch, joined: &str, condition: String) -> Plan {
     let matched = all_of([&condition].into_iter().chain(&batch.predicates));
-    let delete = format!("delete from {} as {alias}\nwhere {matched}", batch.target);
+    let delete = format!("delete from {} as {joined}\nwhere {matched}", batch.target);
     Plan::of(["begin".into(), delete, upsert::append(batch), "commit".into()])
 }
 
 fn delete_insert(batch: &Batch) -> Plan {
+    let distinct = |key: &str| format!("select distinct {key} from {} as {SOURCE}", batch.staged);
+    if !batch.nullable_key.is_empty() {
+        let (key, same) = upsert::nullable_key_join(batch, upsert::not_distinct);
+        return delete_then_insert(batch, &format!("{TARGET} using ({}) as rabbet_keys", distinct(&key)), same);
+    }
     let key = commas(batch.key.parts());
-    let keys = format!("select distinct {key} from {} as {SOURCE}", batch.staged);
+    let keys = distinct(&key);
     let plan = delete_then_insert(batch, TARGET, format!("({key}) in ({keys})"));
     // In the subquery, a column that the batch lacks would be the table's own and match every row. Alone, it fails.
     let message = "the key cannot be read from the batch".into();

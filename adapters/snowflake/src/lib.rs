@@ -7,7 +7,7 @@ mod metadata;
 
 use rabbet_sdk::sql::sizes;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading, upsert,
 };
 
 struct Snowflake;
@@ -25,11 +25,22 @@ impl Dialect for Snowflake {
         incremental::check(batch)
     }
 
-    /// The column keeps its collation, which an `alter` must repeat.
+    fn null_safe_equal(left: &str, right: &str) -> String {
+        upsert::not_distinct(left, right)
+    }
+
+    /// Only a length or a precision can grow. A string keeps its collation, which an `alter` must repeat.
     fn widen(current: &str, incoming: &str) -> Option<String> {
-        let size = |data_type: &str| sizes(data_type).first().copied().filter(|_| data_type.starts_with("VARCHAR("));
-        let (held, needed) = (size(current)?, size(incoming)?);
-        (needed > held).then(|| format!("VARCHAR({needed}){}", &current[uncollated(current).len()..]))
+        let name = current.split('(').next().filter(|name| incoming.split('(').next() == Some(name))?;
+        match (name, &sizes(current)[..], &sizes(incoming)[..]) {
+            ("VARCHAR", [held], [needed]) if needed > held => {
+                Some(format!("VARCHAR({needed}){}", &current[uncollated(current).len()..]))
+            }
+            ("NUMBER", [held, scale], [needed, new_scale]) if needed > held && scale == new_scale => {
+                Some(incoming.to_owned())
+            }
+            _ => None,
+        }
     }
 
     fn tokens(inquiry: &Inquiry) -> Finding {

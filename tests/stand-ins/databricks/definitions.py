@@ -8,7 +8,7 @@ from storage import CHECK, Storage, conditions, printed
 from syntax import LIST, MASK, NAME, PAIRS, ROW_FILTER, TEXT, WORD, RefusedError, find, match, names, pairs, replace
 from syntax import text as text_of
 
-WIDENINGS = {("int", "bigint"), ("int", "double"), ("float", "double")}
+WIDENINGS = {("int", "bigint"), ("int", "double"), ("float", "double"), ("int", "decimal(12,2)")}
 
 
 def name_of(sql: str) -> Name:

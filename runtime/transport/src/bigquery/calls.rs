@@ -36,6 +36,8 @@ pub enum Call {
     Columns { of: Name },
     /// The catalog's rows for tables, and for whole datasets.
     Catalog { of: Vec<Name> },
+    /// The name of each of a table's row access policies.
+    RowPolicies { of: Name },
     /// Changes parts of a table's resource.
     Patch { of: Name, with: Value },
     /// Adds an entry to a dataset's access list.
@@ -82,6 +84,10 @@ impl Call {
                 })?;
                 let tables = for_each(&named.concat(), |name| name.find::<Table>(jobs))?;
                 return Ok(reply(catalog::names(), tables.iter().flatten().flat_map(Table::catalog_rows).collect()));
+            }
+            Self::RowPolicies { of } => {
+                let found = list(jobs, &format!("{}/rowAccessPolicies", of.url(jobs)), "rowAccessPolicies")?;
+                (&["name"], found.iter().map(|it| vec![text(&it["rowAccessPolicyReference"]["policyId"])]).collect())
             }
             Self::Patch { of, with } => {
                 answer::<Value>(&jobs.api.send(of.patch(jobs, &with), &jobs.interrupt)?)?;

@@ -12,11 +12,11 @@ files:
   models/nulls.sql: |
     {{ config(materialized='incremental') }} select {{ 'cast(null as Nullable(UInt8))' if is_incremental() else 1 }} as amount
   models/wrapping.sql: |
-    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id') }}
+    {{ config(materialized='incremental', incremental_strategy='delete+insert', unique_key='id', order_by='amount') }}
     select 1 as id, {{ 300 if is_incremental() else 1 }} as amount
 steps:
   - run: build
-  - {run: run, statuses: {wrapping: error}, prints: [amount UInt8]}
+  - {run: run, statuses: {wrapping: error}, prints: [key column]}
   - {table: nulls, columns: amount, rows: [[1], [null]]}
   - {table: wrapping, columns: amount, rows: [[1]]}
   - {table: far, columns: "toString(born_on), toString(seen_at)", rows: [["1950-01-01", "2200-01-01 00:00:00.500000"]]}

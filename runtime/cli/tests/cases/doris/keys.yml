@@ -1,7 +1,7 @@
 about: >
   A keyed model is a Unique Key table with the key's columns first, in which nulls match. It takes no predicates.
   `insert_overwrite` replaces the whole table, even by no rows.
-project: {models: {+materialized: incremental, +replication_num: 1, +skip_merge_on_empty_source: true}}
+project: {flags: {enable_truthy_nulls_equals_macro: true}, models: {+materialized: incremental, +replication_num: 1, +skip_merge_on_empty_source: true}}
 files:
   seeds/raw.csv: |
     batch_no,state,code

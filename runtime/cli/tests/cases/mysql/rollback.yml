@@ -5,6 +5,7 @@ files:
     batch_no,id,amount
     1,1,10
     2,1,11
+  seeds/schema.yml: "seeds: [{name: raw, config: {column_types: {amount: integer}}}]"
   models/by_$strategy.sql: |
     {{ config(materialized='incremental', incremental_strategy='$strategy', unique_key='id',
               post_hook="select {{ 'no_such_column' if var('batch', 1) == 2 else 'id' }} from {{ this }}") }}

@@ -8,6 +8,7 @@ files:
   seeds/sums.csv: |
     total
     5
+  seeds/schema.yml: "seeds: [{name: sums, config: {column_types: {total: integer}}}]"
   models/whole.sql: |
     {{ config(materialized='incremental', incremental_strategy='insert_overwrite', skip_merge_on_empty_source=true) }}
     {{ batch_of(ref('raw'), 'amount, id' if is_incremental() else 'id, amount') }}
@@ -23,4 +24,5 @@ steps:
   - {table: whole, columns: id, rows: []}
   - write: {seeds/sums.csv: "total\n6\nmany\n"}
   - {run: seed --select sums, statuses: {sums: error}}
+  - {run: seed --select sums --full-refresh, statuses: {sums: error}}
   - {table: sums, columns: total, rows: [[5]]}

@@ -78,6 +78,16 @@ fn tags_merge_across_levels_and_properties_do_not() {
 }
 
 #[test]
+fn a_snapshot_takes_its_target_catalog() {
+    let config = "target_catalog='vault', target_schema='history', strategy='check', check_cols='all', unique_key='id'";
+    let snapshot = format!("{{% snapshot kept %}}{{{{ config({config}) }}}} select 7 as id{{% endsnapshot %}}");
+    let project = project_on(&output("http://127.0.0.1:1", json!({}))).with_file("snapshots/kept.sql", snapshot);
+    project.rabbet("parse").exits_with(0);
+    let manifest: Value = serde_json::from_str(&project.read("target/manifest.json")).unwrap();
+    assert_eq!(manifest["nodes"]["snapshot.demo.kept"]["relation_name"], "`vault`.`history`.`kept`");
+}
+
+#[test]
 fn an_idle_model_sends_its_probe_alone_in_either_flow() {
     for is_second_flow in [false, true] {
         let skipping = statements_of_an_idle_model(true, is_second_flow);
@@ -169,4 +179,16 @@ fn an_extract_is_exact_in_both_directions_and_waits_for_a_new_version() {
     let same =
         "select count(*) as same from {{ ref('facts') }} join main.lake.facts using (id, big, price, bytes, seen_at)";
     assert_eq!(row(&back, same), json!({"same": 1200}));
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn a_bare_name_means_the_profiles_schema() {
+    for (schema, id) in [("default", 1), ("own", 2)] {
+        let project = project_on(&stand_in(json!({"schema": schema})))
+            .with_table_model("rates", &format!("select {id} as id"))
+            .with_table_model("read", "-- {{ ref('rates') }}\nselect id from rates");
+        project.rabbet("run").exits_with(0);
+        assert_eq!(row(&project, "select id from {{ ref('read') }}"), json!({"id": id}));
+    }
 }

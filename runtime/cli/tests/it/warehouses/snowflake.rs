@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on};
 use crate::http_server::{Answer, HttpServer};
+use crate::support::Project;
 
 /// The stand-in has no grants, and its own bookkeeping breaks on an apostrophe in a name.
 const BEYOND_THE_STAND_IN: &str = "basics/grants quoting/odd-characters";
@@ -87,4 +88,19 @@ fn extracts_go_in_and_come_out() {
 #[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
 fn a_big_seed_goes_encrypted_through_the_stage() {
     loads_a_big_seed(&stand_in());
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn a_time_leaves_whole_or_not_at_all() {
+    let sources = "sources: [{name: times, config: {extract: {connection: origin}}, tables: [{name: events}]}]";
+    let mut output = stand_in();
+    output["schema"] = json!("times");
+    let home = Project::on_duckdb().with_origin(output.clone()).with_file("models/sources.yml", sources);
+    for (fraction, status) in [("123456", 0), ("123456789", 1)] {
+        let select = format!("select cast('2024-01-02 03:04:05.{fraction}' as timestamp_ns) as seen_at");
+        project_on(&output).with_table_model("events", &select).rabbet("run").exits_with(0);
+        home.rabbet("extract").exits_with(status).prints(if status == 1 { "has nanoseconds" } else { "events" });
+        assert_eq!(home.rows("select seen_at::text from origin_ext.times__events"), [["2024-01-02 03:04:05.123456"]]);
+    }
 }
