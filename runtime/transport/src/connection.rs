@@ -85,6 +85,8 @@ pub trait Connection: Send {
 
     /// As [`Self::reset`], after statements that by their words leave nothing and with no transaction open. A function
     /// or a trigger may have changed the session all the same. The default is for warehouses where none can.
+    ///
+    /// It does nothing if no statement has run since the last reset.
     fn undo_side_effects(&mut self) -> Result<()> {
         Ok(())
     }

@@ -71,8 +71,11 @@ impl Pool {
         self.changed.notify_all();
     }
 
-    /// The connection must have no transaction, and no state of a node's.
-    pub fn put_back(&self, connection: Box<dyn Connection>) {
+    /// The connection must have no transaction, and nothing that a node's statements openly set.
+    pub fn put_back(&self, mut connection: Box<dyn Connection>) {
+        if connection.undo_side_effects().is_err() {
+            return;
+        }
         self.stock.lock().idle.push((connection, Instant::now()));
         self.changed.notify_all();
     }

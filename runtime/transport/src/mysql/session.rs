@@ -39,6 +39,8 @@ pub struct Session {
     canceller: Arc<Canceller>,
     /// The answer to [`IDENTITY`] in the new session.
     identity: Vec<Vec<Cell>>,
+    /// Whether a statement has run since the last reset.
+    is_used: bool,
     lost: Option<Error>,
 }
 
@@ -67,7 +69,7 @@ impl Session {
         let (wire, greeting) = sign_in::connect(profile)?;
         let canceller = Arc::new(Canceller { profile: profile.clone(), connection_id: greeting.connection_id });
         let server = BTreeMap::from([("server_version".to_owned(), greeting.version)]);
-        Ok(Self { wire, status: 0, warnings: 0, server, canceller, identity: Vec::new(), lost: None })
+        Ok(Self { wire, status: 0, warnings: 0, server, canceller, identity: Vec::new(), is_used: false, lost: None })
     }
 
     /// Gives the answer to [`IDENTITY`].
@@ -99,6 +101,7 @@ impl Session {
 
     fn exchange(&mut self, command: u8, argument: &str, take: RowTaker<'_>) -> Result<Reply> {
         self.lost.clone().map_or(Ok(()), Err)?;
+        self.is_used = true;
         let sent = self.wire.command(command, argument.as_bytes());
         // A server that hangs up on a long text says why first.
         let outcome = self.read_results(Results::of(argument), take).and_then(|outcome| match outcome {
@@ -212,11 +215,12 @@ impl Connection for Session {
     fn reset(&mut self) -> Result<()> {
         self.exchange(RESET, "", &mut |_, _, _| Ok(()))?;
         let is_as_new = self.set_up()? == self.identity;
+        self.is_used = !is_as_new;
         is_as_new.then_some(()).ok_or_else(|| Error::statement("the session keeps another role or schema"))
     }
 
     fn undo_side_effects(&mut self) -> Result<()> {
-        self.reset()
+        if self.is_used { self.reset() } else { Ok(()) }
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {

@@ -32,6 +32,8 @@ pub struct Session {
     connection: Connected,
     running: Arc<Running>,
     is_in_transaction: bool,
+    /// Whether a statement has run since the last reset.
+    is_used: bool,
     notices: Vec<Notice>,
     server: BTreeMap<String, String>,
 }
@@ -102,7 +104,15 @@ impl Session {
     pub fn open(profile: Arc<Profile>) -> Result<Self> {
         let connection = Connected::open(&profile)?;
         let server = BTreeMap::from([("server_version".to_owned(), connection.version())]);
-        Ok(Self { profile, connection, running: Arc::default(), is_in_transaction: false, notices: Vec::new(), server })
+        Ok(Self {
+            profile,
+            connection,
+            running: Arc::default(),
+            is_in_transaction: false,
+            is_used: false,
+            notices: Vec::new(),
+            server,
+        })
     }
 
     fn steer_transaction(&mut self, verb: &str) -> Result<()> {
@@ -120,6 +130,7 @@ impl Session {
     /// Runs a statement where a cancel can reach it, and lets `read` take its results.
     fn execute<T>(&mut self, sql: &str, read: impl FnOnce(&Statement<'_>) -> Result<T>) -> Result<T> {
         let handle = Arc::new(Handle::new(Kind::Statement, Some(&self.connection.handle))?);
+        self.is_used = true;
         *self.running.0.lock() = Some(handle.clone());
         let outcome = Statement::execute(&handle, sql, &mut self.notices).and_then(|statement| read(&statement));
         *self.running.0.lock() = None;
@@ -153,13 +164,13 @@ impl Connection for Session {
     /// ODBC has no call that every driver resets a session on, so this connects anew.
     fn reset(&mut self) -> Result<()> {
         self.steer_transaction("ROLLBACK")?;
-        self.connection = Connected::open(&self.profile)?;
+        (self.connection, self.is_used) = (Connected::open(&self.profile)?, false);
         Ok(())
     }
 
     /// A Spark cluster's functions cannot change its session, and signing in to one is slow.
     fn undo_side_effects(&mut self) -> Result<()> {
-        if self.profile.connection_string.contains("HTTPPath=") { Ok(()) } else { self.reset() }
+        if self.is_used && !self.profile.connection_string.contains("HTTPPath=") { self.reset() } else { Ok(()) }
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {

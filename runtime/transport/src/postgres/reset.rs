@@ -42,11 +42,14 @@ impl Session {
 
     /// Lets the reset travel with the next statement. The first is sent alone, which shows that the server takes it.
     pub(super) fn reset_later(&mut self) -> Result<()> {
+        if !self.seen.statement {
+            return Ok(());
+        }
         let is_plain = !self.seen.traces && !self.seen.new_function && self.transaction() == TransactionState::Idle;
         if !is_plain || self.profile.functions.leave_traces() != Some(false) {
             return self.reset_now();
         }
-        (self.is_reset_due, self.parameters) = (true, self.first_parameters.clone());
+        (self.is_reset_due, self.seen, self.parameters) = (true, Seen::default(), self.first_parameters.clone());
         Ok(())
     }
 

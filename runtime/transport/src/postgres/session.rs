@@ -257,7 +257,10 @@ impl Connection for Session {
 
     fn load(&mut self, destination: &Destination<'_>) -> Result<Box<dyn Load + '_>> {
         match destination {
-            Destination::Statement(sql) => Ok(Box::new(CopyIn::start(self, sql)?)),
+            Destination::Statement(sql) => {
+                self.seen.add(sql);
+                Ok(Box::new(CopyIn::start(self, sql)?))
+            }
             _ => Err(Error::config("the postgres transport loads through a `copy` statement")),
         }
     }

@@ -43,6 +43,7 @@ impl Functions {
 /// What one session's statements showed since its last reset.
 #[derive(Clone, Copy, Default)]
 pub struct Seen {
+    pub statement: bool,
     pub traces: bool,
     pub new_function: bool,
 }
@@ -55,6 +56,7 @@ impl Seen {
         });
         let [traces, new_function] =
             PATTERNS.each_ref().map(|it| it.as_ref().is_none_or(|it| it.is_match(sql.as_bytes())));
-        *self = Self { traces: self.traces || traces, new_function: self.new_function || new_function };
+        *self =
+            Self { statement: true, traces: self.traces || traces, new_function: self.new_function || new_function };
     }
 }

@@ -105,7 +105,7 @@ fn used_connection(database: &str, set_up: &str, mut profile: serde_json::Value)
     SERVER.connect(json!({"database": database})).unwrap().exec(set_up);
     profile["database"] = database.into();
     let mut db = SERVER.connect(profile).unwrap();
-    db.undo_side_effects().unwrap();
+    db.reset().unwrap();
     db
 }
 
@@ -127,6 +127,7 @@ fn side_effects_are_undone_at_no_round_trip_and_stay_undone() {
 #[test]
 fn nothing_runs_after_a_reset_that_fails() {
     let mut db = used_connection("unset", "create role passing; create table t (n int)", json!({"role": "passing"}));
+    db.exec("select 1");
     db.undo_side_effects().unwrap();
     SERVER.admin().exec("drop role passing");
     let error = db.run("insert into t values (1)", Fetch::Nothing).unwrap_err();

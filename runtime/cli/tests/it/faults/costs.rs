@@ -2,6 +2,11 @@
 
 use super::relay::Relay;
 
+/// The statements that reset a connection, which travel with a node's first.
+const RESET: usize = 3;
+/// The probe, between its `begin` and its `rollback`.
+const PROBE: usize = 3;
+
 /// Statements and round trips. The run's own are taken out by adding a second model.
 fn cost(skips: bool, has_rows: bool) -> (usize, usize) {
     let relay = Relay::start();
@@ -22,16 +27,16 @@ fn cost(skips: bool, has_rows: bool) -> (usize, usize) {
 }
 
 #[test]
-fn a_skipped_model_costs_one_statement() {
-    assert_eq!(cost(true, false), (1, 1));
+fn a_skipped_model_costs_one_round_trip() {
+    assert_eq!(cost(true, false), (RESET + PROBE, 1));
 }
 
 #[test]
 fn an_idle_model_costs_what_a_merging_one_does_and_the_probe_adds_one() {
     let (statements, round_trips) = cost(false, true);
-    assert!(statements <= 9 && round_trips <= 4, "{statements} statements in {round_trips} round trips");
+    assert!(statements <= RESET + 11 && round_trips <= 4, "{statements} statements in {round_trips} round trips");
     assert_eq!(cost(false, false), (statements, round_trips));
-    assert_eq!(cost(true, true), (statements + 1, round_trips + 1));
+    assert_eq!(cost(true, true), (statements + PROBE, round_trips + 1));
 }
 
 #[test]
