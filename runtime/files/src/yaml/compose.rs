@@ -179,7 +179,8 @@ impl Composer<'_> {
     fn alias(&mut self, name: &str, depth: usize, mark: Mark) -> Result<Node> {
         let Some(&Anchor { bytes, height, .. }) = self.anchors.get(name) else {
             let error = self.error(mark, "no anchor of this name ends before this alias");
-            return Err(error.hint("if the value is text that starts with `*`, put quotes around it"));
+            let error = error.hint("if the value is text that starts with `*`, put quotes around it");
+            return Err(error.suggest(name, self.anchors.keys().map(String::as_str)));
         };
         self.check_depth(depth + height, mark)?;
         self.count_copy(bytes, mark)?;
