@@ -73,6 +73,7 @@
   {% if has_rows and flags.EMPTY %}
     {% do store_raw_result('main', 'OK', 'OK', 0) %}
   {% elif has_rows %}
+    {% do adapter.dispatch('rabbet_before_batch', 'dbt')(relation) %}
     {% set upsert = strategy_sql(rabbet_batch(relation, staged, columns)) %}
     {% call statement('main') %}{{ upsert }}{% endcall %}
     {% do rabbet_witness_batch(relation, staged, strategy) %}
@@ -123,6 +124,9 @@
     {% do run_query(get_drop_index_sql(relation, index)) %}
   {% endfor %}
 {% endmacro %}
+
+{# An adapter's own changes to a table that is about to get rows. A model that is skipped has none. #}
+{% macro default__rabbet_before_batch(relation) %}{% endmacro %}
 
 {% macro rabbet_predicates() %}
   {% set predicates = config.get('predicates') or config.get('incremental_predicates') or none %}

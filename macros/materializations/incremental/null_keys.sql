@@ -5,6 +5,9 @@
 
 {# Gives, for each part of the key, whether a staged row has a null there. Fails if matching those would cost a row. #}
 {% macro rabbet_find_null_keys(strategy, parts, relation, staged) %}
+  {% do return(adapter.dispatch('rabbet_find_null_keys', 'dbt')(strategy, parts, relation, staged)) %}
+{% endmacro %}
+{% macro default__rabbet_find_null_keys(strategy, parts, relation, staged) %}
   {% set is_nameless = '(%s) is null' % parts | join(') is null and (') %}
   {% set counting %}
 select count(case when {{ is_nameless }} then 1 end) as nameless
