@@ -15,12 +15,12 @@ select {{ columns }} from {{ seed }} where batch_no = {{ var('batch', 1) }}
   {% do return([adapter.get_columns_in_relation(ref(node)) | map(attribute='name') | join(', ') | lower]) %}
 {% endmacro %}
 
-{# The name and type of each relation in the scratch schema. #}
+{# The name and type of each relation in the scratch schema, but for rabbet's own table of marks. #}
 {% macro relations() %}
   {% set prefix, found = generate_alias_name(''), [] %}
   {% for relation in adapter.list_relations(target.database, generate_schema_name()) %}
     {% set name = relation.identifier | lower %}
-    {% if name.startswith(prefix) %}{% do found.append([name[prefix | length:], relation.type]) %}{% endif %}
+    {% if name.startswith(prefix) and name != '_rabbet_marks' %}{% do found.append([name[prefix | length:], relation.type]) %}{% endif %}
   {% endfor %}
   {% do return(found) %}
 {% endmacro %}

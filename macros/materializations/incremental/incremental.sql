@@ -55,6 +55,7 @@
   {% set has_rows = rabbet_probe_source(select, mode) %}
   {% if has_rows is false %}{% do return(false) %}{% endif %}
 
+  {% do adapter.dispatch('rabbet_mend_table', 'dbt')(relation) %}
   {% set staged, key = make_temp_relation(relation), config.get('unique_key') %}
   {% do adapter.stage(get_create_table_as_sql(true, staged, select), staged, relation) %}
   {% if strategy != 'append' and rabbet_is_built_in(strategy) %}{% do adapter.check_key(key, staged) %}{% endif %}
@@ -124,6 +125,9 @@
     {% do run_query(get_drop_index_sql(relation, index)) %}
   {% endfor %}
 {% endmacro %}
+
+{# Where there is no rollback: finishes what a dead run left undone, before the model's query can read the table. #}
+{% macro default__rabbet_mend_table(relation) %}{% endmacro %}
 
 {# An adapter's own changes to a table that is about to get rows. A model that is skipped has none. #}
 {% macro default__rabbet_before_batch(relation) %}{% endmacro %}
