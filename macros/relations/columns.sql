@@ -68,3 +68,8 @@ select * from (
 {% macro default__create_columns(relation, columns) -%}
   {% do alter_relation_add_remove_columns(relation, columns) %}
 {%- endmacro %}
+
+{# The names of the columns that the node gives. #}
+{% macro rabbet_node_columns() %}
+  {% do return(load_agate_table().column_names | list if model.resource_type == 'seed' else get_columns_in_query(sql)) %}
+{% endmacro %}

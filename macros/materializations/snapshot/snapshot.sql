@@ -53,9 +53,5 @@
 {% endmacro %}
 
 {% macro rabbet_snapshot_columns() %}
-  {% set columns = get_snapshot_table_column_names() %}
-  {% for role, name in (config.get('snapshot_meta_column_names') or {}).items() if name %}
-    {% do columns.update({role: name}) %}
-  {% endfor %}
-  {% do return(columns) %}
+  {% do return(config.get('snapshot_table_column_names') or get_snapshot_table_column_names()) %}
 {% endmacro %}

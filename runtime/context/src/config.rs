@@ -1,7 +1,7 @@
 //! `config`. Calling it records settings while parsing; reading from it works only afterwards.
 
 use rabbet_jinja::{Args, Error, Method, Object, Result, Value, template_line};
-use rabbet_manifest::Config;
+use rabbet_manifest::{Config, NodeKind};
 use rabbet_report::{Event, Level};
 
 use crate::context::Subject;
@@ -9,6 +9,8 @@ use crate::model::batch_configs;
 use crate::node::node_value;
 use crate::values::{getter, given, nothing, or_none};
 use crate::{ConfigCall, Context, JsonMap};
+
+const SNAPSHOT_COLUMNS: [&str; 5] = ["dbt_valid_from", "dbt_valid_to", "dbt_scd_id", "dbt_updated_at", "dbt_is_deleted"];
 
 pub(crate) struct ConfigObject(pub Context);
 
@@ -46,6 +48,11 @@ impl ConfigObject {
                 Some(self.0.kept(&format!("config {name}"), || value.into()))
             }
             Some(value) => Some(value.into()),
+            None if name == "snapshot_table_column_names" && self.is_snapshot() => {
+                let renamed = config.mapping("snapshot_meta_column_names");
+                let name_of = |role| renamed.get(role).and_then(|name| name.as_str()).unwrap_or(role);
+                Some(Value::dict(SNAPSHOT_COLUMNS.map(|role| (role, name_of(role)))))
+            }
             None => {
                 if config.mapping("meta").contains_key(name) {
                     let warning = format!("`{name}` is under `meta`, so read it with config.meta_get('{name}')");
@@ -55,6 +62,10 @@ impl ConfigObject {
                 of_batch.find(|(key, _)| *key == name).map(|(_, moment)| moment)
             }
         }
+    }
+
+    fn is_snapshot(&self) -> bool {
+        self.0.node().is_some_and(|node| matches!(node.kind, NodeKind::Snapshot))
     }
 
     fn meta_setting(&self, name: &str) -> Option<Value> {

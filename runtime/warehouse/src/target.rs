@@ -1,6 +1,7 @@
 //! Reads an output of `profiles.yml` as its adapter describes it.
 //!
-//! The transport says which slots are secret, and the descriptor may add fields. Those go to sign-in alone, and never into Jinja's `target`.
+//! The transport says which slots are secret, and the descriptor may add fields. Those go to sign-in alone, and
+//! never into Jinja's `target`.
 
 use std::sync::Arc;
 
@@ -59,7 +60,9 @@ impl Target {
             let value = value_of(field, profile.fields, &all).map_err(&fault)?;
             let slot = protocol.slot(slot_name(field));
             let is_given = spellings(field).any(|name| profile.fields.get(name).is_some_and(|value| !value.is_null()));
-            let is_for_another_transport = slot.is_none() && !possible_slots(&descriptor, field).is_empty();
+            // `schema` places the models, whatever the transport.
+            let is_for_another_transport =
+                slot.is_none() && field.name != "schema" && !possible_slots(&descriptor, field).is_empty();
             match slot {
                 Some(slot) if is_given || !slot.is_endpoint => drop(slots.insert(slot.name.to_owned(), value.clone())),
                 None if is_given

@@ -55,20 +55,71 @@ fn a_view_that_uses_the_models_name_for_something_else_keeps_its_meaning() {
 }
 
 #[test]
-fn views_follow_a_change_of_type_and_only_those_that_lose_a_column_go() {
+fn views_follow_a_change_of_type_and_gain_no_grant() {
     let project = project();
     project.execute(
         "create view amounts as select amount from orders;
          comment on view amounts is 'it''s kept';
          create view doubled as select amount * 2 as amount from amounts;
+         grant select on doubled to pg_signal_backend;
          create materialized view stored as select amount from orders;
-         create view ids as select id from orders;
-         create view above_ids as select id from ids",
+         alter default privileges grant select on tables to pg_monitor",
     );
-    rebuild(&project, "2.5 as amount").prints("the view main.ids cannot be kept").prints("the view main.above_ids");
+    rebuild(&project, "2.5 as amount").omits("WARNING");
     assert_eq!(relations(&project), ["amounts", "doubled", "orders", "stored"]);
     let kept = "select d.amount, s.amount, obj_description('amounts'::regclass) from doubled d, stored s";
     assert_eq!(project.rows(kept), [["5.0", "2.5", "it's kept"]]);
+    let can_read = |role| project.rows(&format!("select has_table_privilege('{role}', 'doubled', 'select')"));
+    assert_eq!([can_read("pg_signal_backend"), can_read("pg_monitor")], [[["true"]], [["false"]]]);
+}
+
+#[test]
+fn only_a_view_of_the_projects_own_may_lose_its_column() {
+    let project = project().with_model("ids", "select id from {{ ref('orders') }}");
+    project.rabbet("run -s ids --vars '{columns: 1}'").exits_with(0);
+    project.execute("create view by_hand as select id from ids");
+    let drop_id = "run -s orders --vars '{columns: 20 as amount}'";
+    project.rabbet(drop_id).exits_with(1).prints("view main.by_hand cannot be kept");
+    assert_eq!(project.rows("select amount, by_hand.id from orders, by_hand"), [["10", "1"]]);
+    assert_eq!(relations(&project), ["by_hand", "ids", "orders"]);
+
+    project.execute("drop view by_hand");
+    project.rabbet(drop_id).exits_with(0).prints("view main.ids cannot be kept");
+    assert_eq!(relations(&project), ["orders"]);
+}
+
+#[test]
+fn a_view_that_the_role_may_not_touch_fails_the_model() {
+    let project = Project::on_postgres()
+        .with_profile(serde_json::json!({"role": "pg_monitor"}))
+        .with_table_model("orders", "select {{ var('columns') }}");
+    project.execute("grant all on schema main to pg_monitor");
+    rebuild(&project, "10 as amount");
+    project.execute("create view theirs as select amount from orders");
+    project.rabbet("run --vars '{columns: 20 as amount}'").exits_with(1).prints("view main.theirs cannot be kept");
+    assert_eq!(project.rows("select * from orders, theirs"), [["10", "10"]]);
+}
+
+#[test]
+fn views_move_under_skip_unchanged_while_their_other_inputs_are_rebuilt() {
+    let project = Project::on_postgres().with_profile(serde_json::json!({"threads": 4}));
+    project.write("models/sources.yml", "sources: [{name: app, schema: main, tables: [{name: raw}]}]");
+    for n in 0..4 {
+        project.write(&format!("models/t{n}.sql"), "{{ config(materialized='table') }} select n from {{ source('app', 'raw') }}");
+    }
+    project.execute("create table raw as select 1 as n");
+    project.rabbet("run --skip-unchanged").exits_with(0);
+    project.execute("create view total as select t0.n + t1.n + t2.n + t3.n as n from t0, t1, t2, t3");
+    for n in 2..5 {
+        project.execute("update raw set n = n + 1");
+        project.rabbet("run --skip-unchanged").exits_with(0);
+        assert_eq!(project.rows("select n from total"), [[(4 * n).to_string()]]);
+    }
+    project.rabbet("run --skip-unchanged").exits_with(0).prints("unchanged: 4");
+
+    project.rewrite_model("t0", "{{ config(materialized='table') }} select n as m from {{ source('app', 'raw') }}");
+    project.rabbet("run --skip-unchanged").exits_with(1).prints("view main.total cannot be kept");
+    assert_eq!(project.relation_type("t0__dbt_tmp"), None);
 }
 
 #[test]
@@ -122,6 +173,7 @@ fn inputs_rebuilt_side_by_side_share_their_views_at_three_round_trips_each() {
 
     let run = project.rabbet("run --debug --log-format json --vars '{n: 3}'").exits_with(0);
     let of_nodes = run.events("SQLQueryStatus").into_iter().filter(|event| event["data"].get("node_info").is_some());
-    assert!((12..=3 * 12).contains(&of_nodes.count()));
+    // One node also reads the schema's marks.
+    assert!((12..=3 * 12 + 1).contains(&of_nodes.count()));
     assert_eq!(relations(&project).len(), 12);
 }

@@ -2,10 +2,12 @@
 
 mod adapters;
 mod background;
+mod batch_values;
 mod conformance;
 mod connections;
 mod deferring;
 mod dependent_views;
+mod dependents;
 mod dice;
 mod docs_serve;
 mod errors;
@@ -20,6 +22,7 @@ mod header_comments;
 mod http_server;
 mod init;
 mod inspecting;
+mod irreplaceable;
 #[cfg(target_os = "linux")]
 mod limits;
 mod logs;

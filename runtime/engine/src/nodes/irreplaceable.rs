@@ -15,10 +15,10 @@ fn is_incremental(node: &Node) -> bool {
 }
 
 impl Worker<'_, '_> {
-    /// Reads the marks that the node will need, before its turn: a statement within the turn would have to wait.
-    pub(super) fn load_marks(&self, node: &Node) -> Result<()> {
+    /// Reads the marks before the node's turn, in which a statement would have to wait. Says whether it needs them.
+    pub(super) fn load_marks(&self, node: &Node) -> Result<bool> {
         let relation = self.run.workspace.globals.node_relation(node);
-        if self.needs_marks(node)? { self.mark_of(&relation).map(drop) } else { Ok(()) }
+        if self.needs_marks(node)? { self.mark_of(&relation).map(|_| true) } else { Ok(false) }
     }
 
     /// An ordinary incremental model replaces nothing, so an idle one asks nothing.
@@ -70,7 +70,7 @@ impl Worker<'_, '_> {
         }
     }
 
-    /// Projects load sources from seeds on purpose, and some declare their own models as sources.
+    /// Some projects declare their own seeds and models as sources, so the name alone is no fault.
     fn refuse_to_replace_source(&self, node: &Node, context: &Context, existing: &Relation) -> Result<()> {
         let (sources, graph) = (self.sources_named_as(node), &self.run.workspace.graph);
         let Some(first) = sources.first() else { return Ok(()) };
@@ -91,24 +91,22 @@ impl Worker<'_, '_> {
         Err(Diagnostic::runtime(message).hint(hint))
     }
 
-    /// A table that dbt built has no mark. It is taken for the model's if the model gives all of its columns,
+    /// A table that dbt built has no mark. It is taken for the node's if the node gives all of its columns,
     /// and does not read it.
     fn seems_built_by(&self, node: &Node, context: &Context, table: &Relation) -> Result<bool> {
-        let Some(sql) = node.compiled.as_ref().and_then(|compiled| compiled.compiled_code.as_deref()) else { return Ok(false) };
-        let bare = |sql: &str| sql.to_lowercase().replace(self.run.workspace.warehouse.descriptor().relations.quote_character, "");
-        let reads_it = bare(sql).contains(&bare(&format!("{}.{}", node.schema, node.alias)));
-        if reads_it && !is_incremental(node) {
+        let sql = node.compiled.as_ref().and_then(|compiled| compiled.compiled_code.as_deref());
+        let quote = self.run.workspace.warehouse.descriptor().relations.quote_character;
+        let bare = |sql: &str| sql.to_lowercase().replace(quote, "");
+        let reads_it = sql.is_some_and(|sql| bare(sql).contains(&bare(&format!("{}.{}", node.schema, node.alias))));
+        if self.run.job == Job::Clone || reads_it && !is_incremental(node) {
             return Ok(false);
         }
-        let given = context.call_macro("get_columns_in_query", Args::of([sql.into()]))?.to_vec()?;
+        let given = context.call_macro("rabbet_node_columns", Args::default())?.to_vec()?;
         let is_given = |name: &str| given.iter().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(name));
         Ok(self.session.exact_columns(table)?.iter().all(|column| is_given(&column.name)))
     }
 
     fn sources_named_as(&self, node: &Node) -> Vec<&Source> {
-        if matches!(node.kind, NodeKind::Seed { .. }) {
-            return Vec::new();
-        }
         let (globals, manifest) = (&self.run.workspace.globals, &self.run.workspace.manifest);
         let is_same = |source: &&Source| {
             source.identifier.eq_ignore_ascii_case(&node.alias)
@@ -122,9 +120,7 @@ impl Worker<'_, '_> {
     pub(super) fn update_mark(&self, node: &Node) {
         let relation = self.run.workspace.globals.node_relation(node);
         let update = || {
-            let Some(held) = self.run.marks.loaded(&relation, &self.session).filter(|_| node.is_refable()) else {
-                return Ok(());
-            };
+            let held = self.mark_of(&relation)?;
             let wanted = self.mark_for(node, held).filter(|_| self.has_table(node).unwrap_or(true));
             if wanted == held { Ok(()) } else { self.connected_as(&node.unique_id, None, || self.set_mark(&relation, wanted)) }
         };

@@ -10,7 +10,7 @@ use rabbet_context::{Relation, RelationKind, Table};
 use rabbet_contract::Kind;
 use rabbet_jinja::{Args, Value};
 use rabbet_report::Result;
-use rabbet_warehouse::{Session, StateTable};
+use rabbet_warehouse::StateTable;
 
 use crate::run::Worker;
 
@@ -23,7 +23,7 @@ pub enum Mark {
     Snapshot,
     /// An incremental model with `full_refresh: false`.
     History,
-    /// A model that the project also declares as a source.
+    /// A model or a seed that the project also declares as a source.
     Model,
 }
 
@@ -60,11 +60,6 @@ fn state_table(beside: &Relation) -> StateTable {
 }
 
 impl Marks {
-    /// None if no node has needed the marks of the relation's schema.
-    pub fn loaded(&self, relation: &Relation, session: &Session) -> Option<Option<Mark>> {
-        self.0.lock().get(&schema_key(relation)).map(|marks| marks.tables.get(&session.stored_name(relation)).copied())
-    }
-
     /// After another run has been seen at work in the relation's schema.
     pub fn forget(&self, relation: &Relation) {
         self.0.lock().remove(&schema_key(relation));

@@ -19,10 +19,15 @@ impl Worker<'_, '_> {
         let (relation, context) = (workspace.globals.node_relation(node), self.macro_context(None));
         let mut tries = 1..MAX_TRIES;
         loop {
-            self.load_marks(node)?;
+            let has_marks = self.load_marks(node)?;
             self.session.await_turn(&context, &relation)?;
             match work() {
-                Ok(verdict) => return Ok(verdict).inspect(|_| self.update_mark(node)),
+                Ok(verdict) => {
+                    if has_marks {
+                        self.update_mark(node);
+                    }
+                    return Ok(verdict);
+                }
                 Err(error) if tries.next().is_some() && !self.run.is_stopping() && self.session.start_over() => {
                     rabbet_report::debug("Note", &format!("{} starts over: {}", node.unique_id, error.message));
                     self.run.marks.forget(&relation);

@@ -10,6 +10,14 @@ use super::traces::{self, Seen};
 use super::wire::server_error;
 use crate::{Cell, Connection, Error, Fetch, Reply, Request, Result, TransactionState};
 
+/// What must travel ahead of whatever is sent next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Due {
+    Nothing,
+    SetUp,
+    Reset,
+}
+
 impl Session {
     /// Runs the profile's set-up between other statements, and gives the last reply.
     pub(super) fn set_up_between(&mut self, before: &[&str], after: Option<&str>) -> Result<Option<Reply>> {
@@ -28,7 +36,7 @@ impl Session {
             TransactionState::Idle => &["discard all"],
             _ => &["rollback", "discard all"],
         };
-        self.is_reset_due = false;
+        self.due = Due::Nothing;
         let last = self.set_up_between(discard, question.as_deref())?;
         if question.is_some() {
             profile.functions.record(last.is_none_or(|reply| reply.rows != [[Cell::Bool(false)]]));
@@ -49,15 +57,20 @@ impl Session {
         if !is_plain || self.profile.functions.leave_traces() != Some(false) {
             return self.reset_now();
         }
-        (self.is_reset_due, self.seen, self.parameters) = (true, Seen::default(), self.first_parameters.clone());
+        (self.due, self.seen, self.parameters) = (Due::Reset, Seen::default(), self.first_parameters.clone());
         Ok(())
     }
 
     /// Gives the number of statements. No `Sync` follows them, so if one fails the server skips the next request.
     pub(super) fn write_due_reset(&self, out: &mut BytesMut) -> io::Result<usize> {
+        let opening: &[_] = match self.due {
+            Due::Nothing => return Ok(0),
+            Due::SetUp => &["begin"],
+            Due::Reset => &["discard all", "begin"],
+        };
         // Without the commit, a rollback in the next request would undo the set-up.
         let set_up = self.set_up.iter().map(String::as_str);
-        let statements: Vec<_> = ["discard all", "begin"].into_iter().chain(set_up).chain(["commit"]).collect();
+        let statements: Vec<_> = opening.iter().copied().chain(set_up).chain(["commit"]).collect();
         statements.iter().try_for_each(|sql| write_statement(sql, out)).map(|()| statements.len())
     }
 
@@ -73,7 +86,7 @@ impl Session {
                 _ => {}
             }
         }
-        self.is_reset_due = false;
+        self.due = Due::Nothing;
         Ok(())
     }
 }

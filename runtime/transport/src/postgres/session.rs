@@ -14,6 +14,7 @@ use postgres_protocol::message::frontend;
 
 use super::copy::CopyIn;
 use super::profile::Profile;
+use super::reset::Due;
 use super::sign_in::{Canceller, Route};
 use super::traces::Seen;
 use super::wire::{Wire, server_error, server_notice};
@@ -26,6 +27,8 @@ use crate::{
 /// A loop in a function can raise any number.
 const MAX_NOTICES: usize = 10_000;
 const NO_COPY: &str = "`copy` to or from the client cannot be run as a statement";
+/// At a stricter level, a query that waits for a table to be swapped would find the new one empty.
+const READ_COMMITTED: &str = "set session characteristics as transaction isolation level read committed";
 
 pub struct Session {
     pub(super) wire: Wire,
@@ -39,8 +42,7 @@ pub struct Session {
     /// What the profile asks of a new session, beyond its startup message.
     pub(super) set_up: Vec<String>,
     pub(super) seen: Seen,
-    /// Whether a reset must travel ahead of whatever is sent next.
-    pub(super) is_reset_due: bool,
+    pub(super) due: Due,
     lost: Option<Error>,
 }
 
@@ -61,7 +63,7 @@ impl Session {
             profile: profile.clone(),
             first_parameters: BTreeMap::new(),
             seen: Seen::default(),
-            is_reset_due: false,
+            due: Due::Nothing,
             notices: Vec::new(),
             canceller: Arc::new(Canceller { route: route.clone(), process: 0, key: 0 }),
             set_up: Vec::new(),
@@ -85,6 +87,9 @@ impl Session {
         }
         session.set_up.extend(profile.role.iter().map(|role| format!("set role {role}")));
         session.set_up_between(&[], None).map_err(|error| route.refused(error))?;
+        // Sent with the first statement, so that it costs no round trip.
+        session.set_up.push(READ_COMMITTED.to_owned());
+        session.due = Due::SetUp;
         session.first_parameters = session.parameters.clone();
         Ok(session)
     }
@@ -105,7 +110,7 @@ impl Session {
     pub(super) fn send(&mut self, write: impl FnOnce(&mut BytesMut) -> io::Result<()>) -> Result<()> {
         self.lost.clone().map_or(Ok(()), Err)?;
         let mut out = self.wire.outbox.split();
-        let resets = if self.is_reset_due { self.write_due_reset(&mut out) } else { Ok(0) };
+        let resets = self.write_due_reset(&mut out);
         let resets = resets.and_then(|resets| write(&mut out).map(|()| resets));
         let resets =
             resets.map_err(|error| Error::statement(format!("the text cannot be sent to Postgres: {error}")))?;

@@ -3,7 +3,7 @@
 use super::relay::Relay;
 
 /// The statements that reset a connection, which travel with a node's first.
-const RESET: usize = 3;
+const RESET: usize = 4;
 /// The probe, between its `begin` and its `rollback`.
 const PROBE: usize = 3;
 

@@ -68,3 +68,21 @@ fn two_new_tables_whose_long_names_differ_only_at_the_end_are_both_built() {
     let start = "n".repeat(62);
     assert_eq!(project.rows(&format!("table {start}1 union all table {start}2")), [["1"], ["2"]]);
 }
+
+#[test]
+fn a_query_that_waits_for_a_swap_reads_the_new_rows_whatever_the_databases_isolation_level() {
+    let project = gated_appender().with_file("tests/has_rows.sql", "select 1 from {{ ref('events') }} having count(*) = 0");
+    project.execute(
+        "do $$ begin
+           execute format('alter database %I set default_transaction_isolation = serializable', current_database());
+         end $$",
+    );
+    let rebuild = start(&project, "run --full-refresh");
+    wait_for(|| waiting(&project, "PgSleep").then_some(()));
+    let test = start(&project, "test --target-path second");
+    wait_for(|| waiting(&project, "relation").then_some(()));
+    project.execute("insert into gate default values");
+    for child in [rebuild, test] {
+        Run::from(child.wait_with_output().unwrap()).exits_with(0);
+    }
+}
