@@ -22,7 +22,7 @@ RANGE = re.compile(rf"({NAME}) values \[\(('[^']*')\), \(('[^']*')\)\)")
 QUOTED = r"'(?:[^'\\]|\\.|'')*'"
 TYPES = [
     (r"as (string|text|varchar\(65533\))\)", "as char)"),
-    (r"as bigint\)", "as signed)"),
+    (r"as (bigint|boolean)\)", "as signed)"),
     (r" (string|varchar\(65533\))(?=[,\n])", " text"),
 ]
 
@@ -164,7 +164,7 @@ def unless_quoted(replacement: str, found: re.Match[str]) -> str:
 
 def translate(sql: str) -> str:
     sql = re.sub(r"^\s*/\*.*?\*/\s*", "", sql, flags=re.DOTALL)
-    sql = re.sub(r"set enable_insert_strict = [^;]*", "set sql_mode = 'strict_all_tables'", sql)
+    sql = re.sub(r"(?<=; )set enable_insert_strict = [^;]*", "set sql_mode = 'strict_all_tables'", sql)
     for doris, mariadb in TYPES:
         sql = re.sub(f"({QUOTED}|{NAME})|{doris}", partial(unless_quoted, mariadb), sql)
     return next((translation(found) for pattern, translation in rules if (found := pattern.fullmatch(sql))), sql)

@@ -109,6 +109,7 @@ class Session:
             rf"alter table {NAME} alter column {NAME} set data type (.*)": self.retype,
             rf"alter table {NAME} add row access policy {NAME} on .*": self.protect,
             r"select policy_name from table\(.*policy_references\(ref_entity_name => '(.*?)',.*": self.policies,
+            rf"create or replace transient table {NAME} as (.*) as timestamp_ntz\(9\)\)(.*)": self.keep_nanoseconds,
             r"alter session set query_tag = (.*)": self.tag,
             r"alter session set timezone = '(.*)'": self.set_zone,
             r"show parameters like 'query_tag' in session": self.show_tag,
@@ -167,6 +168,11 @@ class Session:
         if name != new_name or not (grows or (name == "NUMBER" and sizes[1:] == new_sizes[1:])):
             raise TypeError(f"SQL compilation error: cannot change column {column} from type {old} to {new}")
         return self.engine(f"alter table {table} alter column {column} set data type {new}")
+
+    def keep_nanoseconds(self, table: str, before: str, after: str) -> Json:
+        """fakesnow would cut the time to microseconds."""
+        self.duckdb(f"create or replace table {stored(table)} as {before} as timestamp_ns){after.upper()}")
+        return {}
 
     def protect(self, table: str, policy: str) -> Json:
         """The policy is only recorded, and hides no row."""

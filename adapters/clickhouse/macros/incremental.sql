@@ -58,7 +58,7 @@
 
 {# Copies the rows that the batch does not replace, adds the batch, and exchanges the tables. #}
 {% macro clickhouse_rewrite_sql(batch, key) -%}
-  {% set table, next = batch.target_relation, clickhouse_next_table(batch.target_relation) -%}
+  {% set table, next = batch.target_relation, clickhouse_table_to_copy_into(batch.target_relation) -%}
   {% set held = adapter.get_exact_columns(table) | map(attribute='quoted') | join(', ') -%}
   {% set matches = ['({0}) in (select {0} from {1})'.format(key | join(', '), batch.temp_relation)] + (batch.incremental_predicates or []) -%}
 insert into {{ next }} ({{ held }})
@@ -75,6 +75,24 @@ where not ifNull(({{ matches | join('\n) and (') }}
   {% set next = make_temp_relation(table, '__dbt_next') %}
   {% do adapter.stage('create table %s%s as %s' % (next, on_cluster_clause(next), table), next) %}
   {% do return(next) %}
+{% endmacro %}
+
+{#
+  The same, for a copy that takes the table's place. It would lack the rows that a row policy hides. Few users may list
+  policies, so the rows are counted. Deleted rows stay in their parts for a time, and then the counts say nothing.
+#}
+{% macro clickhouse_table_to_copy_into(table) %}
+  {% set counting %}
+select sum(rows) > (select count() from {{ table }} settings final = 0) and not max(has_lightweight_delete)
+from system.parts where active and database = {{ rabbet_literal(table.schema) }} and table = {{ rabbet_literal(table.identifier) }}
+  {% endset %}
+  {% if run_query(counting)[0][0] %}
+    {% do exceptions.raise_database_error(
+      '%s stores rows that this user is not shown, and this node would lose them by copying the table. '
+      'Let its row policies show all rows to this user.' % (table,)
+    ) %}
+  {% endif %}
+  {% do return(clickhouse_next_table(table)) %}
 {% endmacro %}
 
 {% macro clickhouse__get_incremental_insert_overwrite_sql(arg_dict) -%}

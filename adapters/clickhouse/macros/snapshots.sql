@@ -28,7 +28,7 @@ select * from (
 
 {% macro clickhouse__snapshot_merge_sql(target, source, insert_cols) -%}
   {% if not run_query('select 1 from %s limit 1' % source) | length %}{% do return('select 1') %}{% endif -%}
-  {% set next = clickhouse_next_table(target) -%}
+  {% set next = clickhouse_table_to_copy_into(target) -%}
 {{ rabbet_snapshot_rewrite_sql(next, target, source, insert_cols) }};
 {{ clickhouse_exchange_sql(next, target) }};
 {{ get_drop_sql(next) }}

@@ -30,11 +30,6 @@ select * from {{ clickhouse_query(get_select_subquery(sql) if rabbet_has_contrac
 ) {{ clickhouse_settings(config.get('query_settings')) }}
 {%- endmacro %}
 
-{# A setting such as `join_use_nulls` decides which rows the model's query has. #}
-{% macro clickhouse__rabbet_probe_sql(probe) -%}
-  {{ probe }} {{ clickhouse_settings(config.get('query_settings')) }}
-{%- endmacro %}
-
 {% macro clickhouse_settings(settings) -%}
   {% for name, value in (settings or {}).items() -%}
     {{ 'settings' if loop.first else ',' }} {{ name }} = {{ rabbet_literal(value) if value is string and not value.startswith("'") else value }}

@@ -1,12 +1,16 @@
 {# What an incremental model's table needs before and after a batch, since no transaction holds its steps together. #}
 
 {% macro clickhouse__rabbet_configure_session() %}
-  {% set existing = load_cached_relation(this) if config.get('materialized') == 'incremental' %}
-  {% if existing and existing.is_table and not should_full_refresh() %}
-    {% do clickhouse_refuse_partial_table(existing) %}
-    {% do clickhouse_drop_replaced_rows(existing) %}
-  {% endif %}
+  {% if config.get('materialized') == 'incremental' and is_incremental() %}{% do clickhouse_refuse_partial_table(this) %}{% endif %}
 {% endmacro %}
+
+{# A setting such as `join_use_nulls` decides which rows a query has. A table that needs mending is not skipped. #}
+{% macro clickhouse__rabbet_probe_sql(probe) -%}
+  {% set own = probe ~ ' ' ~ clickhouse_settings(config.get('query_settings')) -%}
+  {{ '(%s) union all (%s)' % (own, clickhouse_has_replaced_sql(this)) if clickhouse_replacing_key() and is_incremental() else own }}
+{%- endmacro %}
+
+{% macro clickhouse__rabbet_mend_table(relation) %}{% do clickhouse_drop_replaced_rows(relation) %}{% endmacro %}
 
 {% macro clickhouse__rabbet_maintain(relation, existing, rebuilt) %}
   {% if config.get('materialized') == 'incremental' %}
@@ -21,14 +25,18 @@
 #}
 {% macro clickhouse_drop_replaced_rows(table) %}
   {% if not adapter.get_indexes(table) | selectattr('name', '==', 'rabbet_key') | list %}{% do return(none) %}{% endif %}
-  {% set has_replaced = 'select (select count() from {0}) > (select count() from {0} final) settings final = 0' %}
-  {% if run_query(has_replaced.format(table))[0][0] %}
-    {% set next, columns = clickhouse_next_table(table), adapter.get_exact_columns(table) | map(attribute='quoted') | join(', ') %}
+  {% if run_query(clickhouse_has_replaced_sql(table)) | length %}
+    {% set next, columns = clickhouse_table_to_copy_into(table), adapter.get_exact_columns(table) | map(attribute='quoted') | join(', ') %}
     {% do run_query('insert into %s (%s) select %s from %s final' % (next, columns, columns, table)) %}
     {% do run_query(clickhouse_exchange_sql(next, table)) %}
     {% do run_query(get_drop_sql(next)) %}
   {% endif %}
 {% endmacro %}
+
+{# Gives a row if the table has any that a merge would drop. #}
+{% macro clickhouse_has_replaced_sql(table) -%}
+select 1 where (select count() from {{ table }} settings final = 0) > (select count() from {{ table }} settings final = 1)
+{%- endmacro %}
 
 {#
   An insert of several blocks can fail with some of them stored, and a model that goes on from the table's newest row

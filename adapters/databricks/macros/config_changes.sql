@@ -9,8 +9,6 @@
     {% if not existing %}{% do databricks_add_constraints(relation) %}{% endif %}
     {% set kinds = databricks_tag_kinds() %}
     {% do databricks_set_tags(relation, databricks_lookup(relation, kinds) if existing and kinds else {}) %}
-  {% elif materialized == 'incremental' and not rebuilt and not databricks_is_v2() %}
-    {% do databricks_apply_config_changes(relation) %}
   {% endif %}
   {% if materialized in ['table', 'incremental', 'snapshot'] and relation.is_table %}{% do optimize(relation) %}{% endif %}
 {% endmacro %}

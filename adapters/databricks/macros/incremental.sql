@@ -14,12 +14,19 @@
   {% do return(base_relation.incorporate(type='table', path={'identifier': view.identifier}) if databricks_is_keyed_auto() else view) %}
 {% endmacro %}
 
-{% macro databricks__process_schema_changes(on_schema_change, source_relation, target_relation) %}
-  {% set columns = dbt.default__process_schema_changes(on_schema_change, source_relation, target_relation) %}
-  {% if databricks_is_v2() and config.get('materialized') == 'incremental' %}
-    {% do databricks_apply_config_changes(target_relation) %}
-  {% endif %}
-  {% do return(columns) %}
+{# A new constraint or policy is in force before the rows come. #}
+{% macro databricks__rabbet_before_batch(relation) %}{% do databricks_apply_config_changes(relation) %}{% endmacro %}
+
+{#
+  The plans match nulls anyway, and each look at the batch runs the model again. So it is searched only if the table has
+  a row with no key, which it could cost.
+#}
+{% macro databricks__rabbet_find_null_keys(strategy, parts, relation, staged) %}
+  {% set names = [] %}
+  {% for part in parts %}{% do names.append(databricks_quoted(part)) %}{% endfor %}
+  {% set search = 'select 1 from %s where %s is null limit 1' % (relation, names | join(' is null and ')) %}
+  {% if adapter.nulls_match() is not none or not run_query(search) | length %}{% do return([]) %}{% endif %}
+  {% do return(dbt.default__rabbet_find_null_keys(strategy, names, relation, staged)) %}
 {% endmacro %}
 
 {% macro databricks__get_incremental_append_sql(arg_dict) %}

@@ -62,9 +62,8 @@ select {{ columns }} from {{ arg_dict.temp_relation }}
 {# Only a Unique Key table can be updated, so a snapshot is rewritten beside its table. #}
 {% macro doris__snapshot_merge_sql(target, source, insert_cols) -%}
   {% if not run_query('select 1 from %s limit 1' % source) | length %}{% do return('select 1') %}{% endif -%}
-  {% set next = make_intermediate_relation(target) -%}
-  {% do adapter.drop_after_node(next) -%}
-create table {{ next }} like {{ target }};
+  {% set next = make_temp_relation(target, '__dbt_next') -%}
+  {% do adapter.stage('create table %s like %s' % (next, target), next) -%}
 {{ rabbet_snapshot_rewrite_sql(next, target, source, insert_cols) }};
 {{ doris_replace_sql(target, next) }}
 {%- endmacro %}

@@ -32,5 +32,6 @@ steps:
   - {table: versioned, columns: "id, state", rows: [[1, new], [2, new]]}
   # As a run leaves it that dies after its insert.
   - sql: "insert into {{ ref('chosen') }} values (2, 2, 'sent', 6)"
+  - {run: run --select chosen, batch: 3, skips: {chosen: null}}
   - {run: run --select chosen, batch: 3, skips: {chosen: empty_source}}
   - {table: chosen, columns: "id, state", rows: [[1, paid], [2, sent]]}

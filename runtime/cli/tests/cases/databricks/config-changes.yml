@@ -54,6 +54,6 @@ steps:
   - {query: "{{ information('tables', 'comment') }}", rows: [['Ann''s \ orders']]}
   - {query: "{{ information('columns', 'is_nullable, comment') }}", rows: [["NO", The key], ["NO", null]]}
   - {query: "{{ information('key_column_usage', 'column_name') }}", rows: [[id], [amount]]}
-  - {run: run --select orders, batch: 2, statements: {orders: 7}}
+  - {run: run --select orders, batch: 2, statements: {orders: 8}}
   - {run: run --select orders, batch: 3, statuses: {orders: error}}
   - {table: orders, columns: "*", rows: [[1, 10], [2, 20]]}

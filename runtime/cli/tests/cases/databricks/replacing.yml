@@ -1,5 +1,5 @@
 about: The strategies that replace rows match columns by name, and replace just what they should, in one commit.
-project: {models: {+materialized: incremental, +skip_merge_on_empty_source: true}}
+project: {flags: {enable_truthy_nulls_equals_macro: true}, models: {+materialized: incremental, +skip_merge_on_empty_source: true}}
 files:
   seeds/raw.csv: |
     batch_no,region,id

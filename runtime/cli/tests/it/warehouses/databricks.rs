@@ -19,8 +19,8 @@ fn stand_in(fields: Value) -> Value {
     output(&format!("http://127.0.0.1:{}", std::env::var("DATABRICKS_PORT").unwrap()), fields)
 }
 
-/// What an incremental model with a contract, tags and a mask sends when its source has no rows.
-fn statements_of_an_idle_model(skips: bool, is_second_flow: bool) -> Vec<String> {
+/// What an incremental model with tags and a mask sends when its source has no rows.
+fn statements_of_an_idle_model(skips: bool, on_schema_change: &str) -> Vec<String> {
     let server = HttpServer::start(|request| {
         if request.path.contains("/sessions") {
             return Answer::json(json!({"session_id": "session"}));
@@ -30,13 +30,9 @@ fn statements_of_an_idle_model(skips: bool, is_second_flow: bool) -> Vec<String>
             sql if sql.contains("`tables`") => json!([["main", "orders", "shop", "table"]]),
             sql if sql.contains("describe table") => json!([["id", "int"]]),
             sql if sql.contains("as facts") => {
-                let mask = sql.contains("column_masks").then_some(["mask", "id", "main.shop.hide", ""]);
-                [["tag", "", "tier", "gold"], ["nullable", "id", "", "NO"]]
-                    .into_iter()
-                    .chain(mask)
-                    .map(|it| json!(it))
-                    .collect()
+                json!([["tag", "", "tier", "gold"], ["mask", "id", "main.shop.hide", ""]])
             }
+            sql if sql.contains("show tblproperties") => json!([["rabbet.mask.id", "true"]]),
             _ => json!([]),
         };
         let width = rows[0].as_array().map_or(1, Vec::len);
@@ -46,11 +42,12 @@ fn statements_of_an_idle_model(skips: bool, is_second_flow: bool) -> Vec<String>
             json!({"statement_id": "s", "status": status, "manifest": manifest, "result": {"data_array": rows}}),
         )
     });
-    let config = "materialized='incremental', unique_key='id', contract={'enforced': true}, on_schema_change='fail', \
-                  databricks_tags={'tier': 'gold'}";
-    let column = "{name: id, data_type: int, constraints: [{type: not_null}], column_mask: {function: hide}}";
+    let config = format!(
+        "materialized='incremental', unique_key='id', on_schema_change='{on_schema_change}', databricks_tags={{'tier': 'gold'}}"
+    );
+    let column = "{name: id, column_mask: {function: hide}}";
     let project = project_on(&output(&server.url, json!({})))
-        .with_settings(&format!("flags: {{use_materialization_v2: {is_second_flow}}}"))
+        .with_settings("flags: {use_materialization_v2: true}")
         .with_model(
             "orders",
             &format!("{{{{ config({config}, skip_merge_on_empty_source={skips}) }}}} select id from raw"),
@@ -88,19 +85,14 @@ fn a_snapshot_takes_its_target_catalog() {
 }
 
 #[test]
-fn an_idle_model_sends_its_probe_alone_in_either_flow() {
-    for is_second_flow in [false, true] {
-        let skipping = statements_of_an_idle_model(true, is_second_flow);
-        assert!(
-            matches!(&skipping[..], [probe] if probe.contains("from raw") && probe.ends_with("limit 1")),
-            "{skipping:#?}"
-        );
-
-        let merging = statements_of_an_idle_model(false, is_second_flow);
-        let verbs: Vec<_> = merging.iter().filter_map(|sql| sql.split(' ').next()).collect();
-        let last = if is_second_flow { ["select", "show", "merge"] } else { ["merge", "select", "show"] };
-        assert_eq!(verbs, [["create", "describe", "describe"], last].concat(), "{merging:#?}");
-    }
+fn an_idle_model_sends_only_what_tells_that_it_is_idle() {
+    let verbs = |skips, on_schema_change| -> Vec<_> {
+        let sent = statements_of_an_idle_model(skips, on_schema_change);
+        sent.iter().filter_map(|sql| sql.split(' ').next().map(str::to_owned)).collect()
+    };
+    assert_eq!(verbs(true, "ignore"), ["select"]);
+    assert_eq!(verbs(true, "fail"), ["create", "describe", "describe", "select"]);
+    assert_eq!(verbs(false, "fail"), ["create", "describe", "describe", "select", "show", "select", "merge"]);
 }
 
 #[test]

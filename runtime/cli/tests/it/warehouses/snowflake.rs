@@ -98,7 +98,7 @@ fn a_time_leaves_whole_or_not_at_all() {
     output["schema"] = json!("times");
     let home = Project::on_duckdb().with_origin(output.clone()).with_file("models/sources.yml", sources);
     for (fraction, status) in [("123456", 0), ("123456789", 1)] {
-        let select = format!("select cast('2024-01-02 03:04:05.{fraction}' as timestamp_ns) as seen_at");
+        let select = format!("select cast('2024-01-02 03:04:05.{fraction}' as timestamp_ntz(9)) as seen_at");
         project_on(&output).with_table_model("events", &select).rabbet("run").exits_with(0);
         home.rabbet("extract").exits_with(status).prints(if status == 1 { "has nanoseconds" } else { "events" });
         assert_eq!(home.rows("select seen_at::text from origin_ext.times__events"), [["2024-01-02 03:04:05.123456"]]);
