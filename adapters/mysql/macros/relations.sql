@@ -49,8 +49,15 @@ insert into {{ relation }} ({{ adapter.dispatch('get_column_names', 'dbt')() }})
 {# The columns that a table with this definition would have. #}
 {% macro mysql_describe(relation, definition) %}
   {% set shape = relation.incorporate(path=dict(identifier='rabbet_shape')) %}
-  {% set rows = run_query('drop temporary table if exists {0};\ncreate temporary table {0} {1};\nshow full columns from {0}'
-                          .format(shape, definition)) %}
+  {# MySQL gives a subquery's date that cannot be null the default of zero, and would then refuse that. #}
+  {% set statements %}
+drop temporary table if exists {{ shape }};
+set @rabbet_mode = @@sql_mode, sql_mode = replace(replace(@@sql_mode, 'NO_ZERO_DATE', ''), 'TRADITIONAL', '');
+create temporary table {{ shape }} {{ definition }};
+set sql_mode = @rabbet_mode;
+show full columns from {{ shape }}
+  {% endset %}
+  {% set rows = run_query(statements) %}
   {% do adapter.reset_after_node() %}
   {% set columns = [] %}
   {% for row in rows %}{% do columns.append(dict(name=row[0], type=mysql_text(row[1]), collation=row[2])) %}{% endfor %}
