@@ -235,7 +235,8 @@ impl Default for ColumnRules {
 pub struct SeedRules {
     /// A cell of spaces is null, not text.
     pub blank_is_null: bool,
-    /// A timestamp's offset reaches the warehouse, which shifts it to the connection's zone. Otherwise it is dropped.
+    /// A timestamp's offset reaches the warehouse, which shifts it to the connection's zone. Otherwise it is
+    /// shifted to UTC.
     pub keeps_offsets: bool,
     /// CRLF inside a quoted cell becomes LF.
     pub unifies_line_ends: bool,

@@ -62,7 +62,9 @@
 {% endmacro %}
 
 {% macro duckdb__rabbet_cast_changes(column, type, may_overflow) %}
-  {% if not rabbet_is_quantity(column) %}{% do return(dbt.default__rabbet_cast_changes(column, type, may_overflow)) %}{% endif %}
+  {% if not rabbet_is_quantity(column) %}
+    {% do return(dbt.default__rabbet_cast_changes(column, type, may_overflow, double='double')) %}
+  {% endif %}
   {% do return('try_cast(try_cast({0} as {1}) as {2}) is distinct from {0}'.format(column.quoted, type, column.data_type)) %}
 {% endmacro %}
 

@@ -16,6 +16,19 @@
   {% if retyped %}{% do adapter.dispatch('rabbet_retype_columns', 'dbt')(relation, retyped) %}{% endif %}
 {% endmacro %}
 
+{# Under a contract a column grows only to its declared type, which may have become finer since the table was built. #}
+{% macro rabbet_fit_columns_to_contract(staged, relation) %}
+  {% set declared, retyped = {}, [] %}
+  {% for column in model.columns.values() %}{% do declared.update({column.name | lower: column.data_type}) %}{% endfor %}
+  {% for new, held in rabbet_differing_columns(adapter.get_exact_columns(staged), adapter.get_exact_columns(relation)) %}
+    {% set wider = adapter.wider_type(held, api.Column(held.name, declared.get(held.name | lower) or held.data_type)) %}
+    {% if wider and rabbet_is_quantity(held) and rabbet_would_change(staged, new, held) %}
+      {% do retyped.append(dict(column_name=held.name, new_type=wider)) %}
+    {% endif %}
+  {% endfor %}
+  {% if retyped %}{% do adapter.dispatch('rabbet_retype_columns', 'dbt')(relation, retyped) %}{% endif %}
+{% endmacro %}
+
 {% macro default__rabbet_retype_columns(relation, retyped) %}
   {% for change in retyped %}{% do alter_column_type(relation, change.column_name, change.new_type) %}{% endfor %}
 {% endmacro %}
@@ -71,13 +84,13 @@
   A condition that holds where a cast to `type` changes the column's value, or none if there is no such test.
   With `may_overflow`, the cast itself may be an error.
 #}
-{% macro default__rabbet_cast_changes(column, type, may_overflow) %}
+{% macro default__rabbet_cast_changes(column, type, may_overflow, double=none) %}
   {% if may_overflow %}{% do return(none) %}{% endif %}
   {% set value, stored = column.quoted, 'cast(%s as %s)' % (column.quoted, type) %}
   {% if rabbet_is_quantity(column) %}{% do return('cast(%s as %s) <> %s' % (stored, column.data_type, value)) %}{% endif %}
   {# A text has many spellings of one value, so it is compared in the finest type of its kind. #}
   {% set finest = type_timestamp() if type | lower == 'date'
-                  else type_float() if modules.re.match('(?i)(\\w*int|decimal|numeric|number)(?!erval)[^\\[]*$', type) %}
+                  else double or type_float() if modules.re.match('(?i)(\\w*int|decimal|numeric|number)(?!erval)[^\\[]*$', type) %}
   {% do return('cast({0} as {2}) <> cast({1} as {2})'.format(stored, value, finest | trim) if finest and column.is_string() else none) %}
 {% endmacro %}
 

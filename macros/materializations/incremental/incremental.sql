@@ -65,7 +65,11 @@
   {% if mode not in ['ignore', 'fail'] and not adapter.capability('transactional_ddl') %}
     {% do adapter.check_batch(staged, strategy, key, rabbet_predicates()) %}
   {% endif %}
-  {% if not rabbet_has_contract() %}{% do adapter.expand_target_column_types(staged, relation) %}{% endif %}
+  {% if not rabbet_has_contract() %}
+    {% do adapter.expand_target_column_types(staged, relation) %}
+  {% elif mode != 'fail' %}
+    {% do rabbet_fit_columns_to_contract(staged, relation) %}
+  {% endif %}
   {# A dry run drops no column and applies no batch: an empty one can still delete rows, or overwrite a total. #}
   {% set mode = 'append_new_columns' if flags.EMPTY and mode == 'sync_all_columns' else mode %}
   {% set columns = process_schema_changes(mode, staged, relation) or adapter.get_exact_columns(relation) %}

@@ -88,6 +88,19 @@ fn a_batch_fails_where_no_type_holds_both() {
 }
 
 #[test]
+fn a_column_follows_its_contract_to_a_finer_type() {
+    on_both(|project| {
+        let project = with_model(project, "on_schema_change='append_new_columns', contract={'enforced': true}");
+        for (data_type, value) in [("decimal(6, 1)", "1.5"), ("decimal(8, 3)", "1.125")] {
+            let columns = format!("[{{name: v, data_type: '{data_type}'}}]");
+            project.write("models/schema.yml", format!("models: [{{name: held, columns: {columns}}}]"));
+            load(&project, &format!("select cast({value} as {data_type}) as v")).exits_with(0);
+        }
+        assert_eq!(project.rows("select cast(v as text) from held order by 1"), [["1.125"], ["1.500"]]);
+    });
+}
+
+#[test]
 fn a_snapshot_keeps_finer_values_and_heals_a_key_that_it_held_twice() {
     on_both(|project| {
         let snapshot = "{% snapshot history %}{{ config(unique_key='id', strategy='check', check_cols='all', updated_at='seen') }}

@@ -24,7 +24,7 @@ fn its_own_row_security_triggers_and_publications_stay() {
          create trigger guard before delete on shops execute function refuse();
          create trigger idle before insert on shops execute function refuse();
          alter table shops disable trigger idle;
-         create publication feed for table shops (id) where (id > 0);
+         create publication feed for table shops (id) where (id > 0) with (publish = 'insert');
          grant usage on schema main to pg_monitor; alter default privileges grant select on tables to pg_monitor",
     );
     let facts = "select relrowsecurity, relforcerowsecurity, relreplident::text, attnames::text, rowfilter, qual, roles::text

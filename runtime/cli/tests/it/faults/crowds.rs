@@ -42,7 +42,7 @@ fn lattice() -> Project {
 }
 
 /// Every fifth round starts with no schema, so that the runs all make the first build.
-fn crowd(rounds: std::ops::Range<usize>, isolation: &str) {
+fn crowd(rounds: std::ops::Range<usize>, isolation: &str, flags: &str) {
     let project = lattice();
     project.execute(&format!(
         "do $$ begin execute format('alter database %I set default_transaction_isolation = %L', current_database(), '{isolation}'); end $$"
@@ -51,7 +51,7 @@ fn crowd(rounds: std::ops::Range<usize>, isolation: &str) {
         if round % 5 == 0 {
             project.execute("drop schema if exists shop cascade");
         }
-        let builds: Vec<_> = (0..RUNS).map(|run| start(&project, &format!("build --target-path target/{run}"))).collect();
+        let builds: Vec<_> = (0..RUNS).map(|run| start(&project, &format!("build {flags} --target-path target/{run}"))).collect();
         builds.into_iter().map(finish).collect::<Vec<_>>().into_iter().for_each(|run| _ = run.exits_with(0));
         if round % 5 == 0 {
             project.execute("create view shop.by_hand as select sum(rate) as total from shop.w0");
@@ -63,7 +63,7 @@ fn crowd(rounds: std::ops::Range<usize>, isolation: &str) {
         }
         let totals = "select x0.total, x1.total, x2.total, by_hand.total, (select sum(rate) from shop.merged),
               (select count(*) from shop.history), (select count(*) from shop.rates),
-              (select count(*) from information_schema.tables where table_schema = 'shop')
+              (select count(*) from information_schema.tables where table_schema = 'shop' and table_name !~ '^_')
             from shop.x0, shop.x1, shop.x2, shop.by_hand";
         assert_eq!(project.rows(totals), [["62", "66", "64", "62", "66", "2", "2", "18"]], "round {round}");
     }
@@ -71,8 +71,13 @@ fn crowd(rounds: std::ops::Range<usize>, isolation: &str) {
 
 #[test]
 fn twenty_rounds_of_eight_builds_lose_nothing_and_fail_nothing() {
-    crowd(0..15, "read committed");
-    crowd(15..20, "repeatable read");
+    crowd(0..15, "read committed", "");
+    crowd(15..20, "repeatable read", "");
+}
+
+#[test]
+fn builds_that_skip_unchanged_nodes_take_turns_too() {
+    crowd(0..3, "read committed", "--skip-unchanged");
 }
 
 #[test]
