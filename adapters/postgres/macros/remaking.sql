@@ -14,7 +14,7 @@ from ({{ postgres_dependents(root, column) }}) o
 left join pg_class c on c.oid = o.home left join pg_namespace n on n.oid = c.relnamespace
 union all
 select 'settings', null, null, null, null, false from pg_class c
-where c.oid = {{ root }} and (c.relrowsecurity or c.relforcerowsecurity or c.relreplident = 'f'
+where c.oid = {{ root }} and (c.relrowsecurity or c.relforcerowsecurity or c.relreplident = 'f' or c.reloptions::text ~ 'security_'
   or exists (select from pg_inherits where inhrelid = c.oid)
   or exists (select from pg_constraint where conrelid = c.oid and {{ postgres_is_mark('conname') }}))
   {% endset %}

@@ -3,6 +3,7 @@
   a policy or a rule, so those are dropped and made again in the same transaction.
 #}
 {% macro postgres__alter_column_type(relation, column_name, new_column_type) %}
+  {% if not execute %}{% do return('') %}{% endif %}
   {% set column = adapter.quote(column_name) %}
   {# A cast to a sized string would cut values short in silence. Without one, Postgres refuses them. #}
   {% set conversion = '' if new_column_type.startswith(('character', 'varchar')) and not new_column_type.endswith(']')

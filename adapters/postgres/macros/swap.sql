@@ -101,11 +101,14 @@ end
   execute format('alter table %s rename to %I', new_id::regclass, new_name);
 {%- endmacro %}
 
-{# A query for the script that gives the new table the old one's row security, replica identity, parents and mark. #}
+{# A query for the script that gives the new relation the old one's protection, replica identity, parents and mark. #}
 {% macro postgres_table_settings() -%}
 select concat_ws('; ',
   case when c.relrowsecurity then format('alter table %s enable row level security', c.oid::regclass) end,
   case when c.relforcerowsecurity then format('alter table %s force row level security', c.oid::regclass) end,
+  (select format('alter view %s set (%s)', c.oid::regclass, string_agg(kept, ', ')) from unnest(c.reloptions) kept
+   where kept ~ '^security_' and n.relkind = 'v' and coalesce(n.reloptions::text, '') !~ split_part(kept, '=', 1)
+   having count(*) > 0),
   case when c.relreplident = 'f' and n.relkind = 'r' then format('alter table %s replica identity full', c.oid::regclass) end,
   (select string_agg(case when c.relispartition
      then format('alter table %s attach partition %s %s', inhparent::regclass, c.oid::regclass, pg_get_expr(c.relpartbound, c.oid))

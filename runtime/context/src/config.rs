@@ -10,7 +10,8 @@ use crate::node::node_value;
 use crate::values::{getter, given, nothing, or_none};
 use crate::{ConfigCall, Context, JsonMap};
 
-const SNAPSHOT_COLUMNS: [&str; 5] = ["dbt_valid_from", "dbt_valid_to", "dbt_scd_id", "dbt_updated_at", "dbt_is_deleted"];
+const SNAPSHOT_COLUMNS: [&str; 5] =
+    ["dbt_valid_from", "dbt_valid_to", "dbt_scd_id", "dbt_updated_at", "dbt_is_deleted"];
 
 pub(crate) struct ConfigObject(pub Context);
 

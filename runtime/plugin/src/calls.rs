@@ -3,8 +3,8 @@
 use std::fmt;
 
 use rabbet_contract::{
-    Batch, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MethodCall, Plan, Probe, Read, Reading,
-    Widening,
+    Batch, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MethodCall, Plan, Probe,
+    Read, Reading, Widening,
 };
 use rabbet_report::Result;
 use serde_json::Value;

@@ -29,11 +29,7 @@ fn is_number(value: &str) -> bool {
 }
 
 /// The first value in another form, if all the others are plain numbers.
-fn first_among_numbers<'a>(
-    cells: &'a Cells,
-    column: usize,
-    is_other: impl Fn(&str) -> bool,
-) -> Option<(usize, &'a str)> {
+fn first_among_numbers(cells: &Cells, column: usize, is_other: impl Fn(&str) -> bool) -> Option<(usize, &str)> {
     let mut others = cells.values(column).filter(|(_, value)| !is_number(value));
     let first = others.clone().next()?;
     others.all(|(_, value)| value.contains(|c: char| c.is_ascii_digit()) && is_other(value)).then_some(first)

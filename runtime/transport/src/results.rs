@@ -20,7 +20,8 @@ impl Results {
 
     pub fn add(&mut self, reply: Reply) {
         let earlier = std::mem::replace(&mut self.last, reply);
-        if !earlier.columns.is_empty() && !(self.is_call && self.rows.is_some()) {
+        let keeps_first_rows = self.is_call && self.rows.is_some();
+        if !earlier.columns.is_empty() && !keeps_first_rows {
             self.rows = Some(earlier);
         } else if earlier.columns.is_empty() && self.rows.take().is_some() {
             // The statement that gave those rows has ended, and another follows.

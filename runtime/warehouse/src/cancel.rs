@@ -50,6 +50,10 @@ impl Canceller {
         }
     }
 
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::SeqCst)
+    }
+
     pub fn resume(&self) {
         self.cancelled.store(false, Ordering::SeqCst);
     }

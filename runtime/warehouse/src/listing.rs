@@ -116,15 +116,24 @@ impl Session {
         if !has_query || is_overridden(context, "list_relations_without_caching") {
             relations.clear();
             for schema in &wanted {
-                let database =
-                    self.warehouse.target.database.iter().find(|own| Some(own.to_lowercase()) == schema.database);
-                let database = database.or(schema.database.as_ref()).map(String::as_str);
-                let schema = Relation::new(self.descriptor(), database, Some(&schema.name), None);
-                relations.extend(macro_rows(context, "list_relations_without_caching", schema.into())?);
+                relations.extend(self.list_by_macro(context, schema)?);
             }
         }
         self.learn(&wanted, &relations, &answers.next().unwrap_or_default());
         Ok(answers_to_also)
+    }
+
+    fn list_by_macro(&self, context: &Context, schema: &SchemaName) -> Result<Vec<Vec<Cell>>> {
+        let database = self.warehouse.target.database.iter().find(|own| Some(own.to_lowercase()) == schema.database);
+        let database = database.or(schema.database.as_ref()).map(String::as_str);
+        let schema = Relation::new(self.descriptor(), database, Some(&schema.name), None);
+        macro_rows(context, "list_relations_without_caching", schema.into())
+    }
+
+    /// What the schema holds now. The cache is left as it is.
+    pub(crate) fn list_afresh(&self, context: &Context, schema: &SchemaName) -> Result<Vec<Vec<Cell>>> {
+        let query = self.adapter().metadata(&Metadata::Relations { schemas: vec![for_adapter(schema)] })?;
+        query.map_or_else(|| self.list_by_macro(context, schema), |sql| Ok(self.ask(sql)?.rows))
     }
 
     fn learn(&self, schemas: &HashSet<SchemaName>, relations: &[Vec<Cell>], dependents: &[Vec<Cell>]) {

@@ -35,7 +35,11 @@ impl Session {
         let arguments = [strategy.into(), Value::list(parts.iter().copied()), target.clone(), staged.clone()];
         let nulls = context.call_macro("rabbet_find_null_keys", Args::of(arguments))?.to_vec()?;
         let part = |(sql, null): (&str, &Value)| KeyPart { sql: sql.to_owned(), has_null: null.is_true() };
-        Ok(if nulls.iter().any(Value::is_true) { parts.into_iter().zip(&nulls).map(part).collect() } else { Vec::new() })
+        Ok(if nulls.iter().any(Value::is_true) {
+            parts.into_iter().zip(&nulls).map(part).collect()
+        } else {
+            Vec::new()
+        })
     }
 }
 

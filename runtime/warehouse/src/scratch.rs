@@ -29,7 +29,9 @@ impl Session {
         for table in tables {
             let sql = format!("drop table if exists {table}");
             let dropped = match &mut locked {
-                Some(link) => link.roll_back().and_then(|()| link.run_all(&[Request { sql: &sql, fetch: Fetch::Nothing }])),
+                Some(link) => {
+                    link.roll_back().and_then(|()| link.run_all(&[Request { sql: &sql, fetch: Fetch::Nothing }]))
+                }
                 None => Link::new(self.warehouse.clone(), "master", None).run(&sql, Fetch::Nothing).map(|it| vec![it]),
             };
             if let Err(error) = dropped {

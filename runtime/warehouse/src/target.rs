@@ -40,6 +40,7 @@ pub(crate) struct Target {
     pub capabilities: Capabilities,
     pub bulk_path: BulkPath,
     pub has_sessions: bool,
+    pub is_embedded: bool,
     /// The fields that are no secret, in the descriptor's order.
     pub public: Map<String, Value>,
     /// Jinja's `target`.
@@ -127,6 +128,7 @@ impl Target {
             capabilities,
             bulk_path: protocol.bulk_path,
             has_sessions: protocol.has_sessions,
+            is_embedded: protocol.is_embedded,
             public,
             values,
         };

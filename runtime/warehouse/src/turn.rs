@@ -56,33 +56,24 @@ impl Turn {
     }
 
     pub fn expects(&self, rules: &RelationRules, rows: &[Vec<Cell>]) -> bool {
-        self.watched.iter().all(|it| it.row(rules, rows).and_then(|row| cells::text(row, 3)) == it.cached_kind.as_deref())
+        self.watched
+            .iter()
+            .all(|it| it.row(rules, rows).and_then(|row| cells::text(row, 3)) == it.cached_kind.as_deref())
     }
 }
 
 impl Session {
     /// The node's next statement waits until no other run is writing the relation.
     pub fn await_turn(&self, context: &Context, relation: &Relation) -> Result<()> {
-        let (rules, name) = (&self.descriptor().relations, relation.identifier.as_deref().unwrap_or_default());
-        let scratch = SCRATCH_SUFFIXES.map(|suffix| {
-            let mut scratch = relation.clone();
-            scratch.identifier = Some(names::with_suffix(rules, name, suffix));
-            scratch
-        });
-        let relations: Vec<_> = [relation.clone()].into_iter().chain(scratch).collect();
-        let look_up: Vec<_> = relations.iter().map(|it| self.as_stored(it)).collect();
+        let look_up = self.with_scratch_names(relation).map(|it| self.as_stored(&it)).collect();
         let request = LockRequest { relation: names::for_adapter(relation), look_up };
         let lock = self.adapter().lock(&request)?;
         let Some(schema) = self.schema_of(relation).filter(|_| !lock.statements.is_empty()) else { return Ok(()) };
 
         self.list(context, [schema.clone()], &[])?;
-        let whole_schema = Metadata::Relations { schemas: vec![Schema { database: schema.database, name: schema.name }] };
+        let whole_schema =
+            Metadata::Relations { schemas: vec![Schema { database: schema.database, name: schema.name }] };
         let lookup = lock.lookup.map_or_else(|| self.metadata_sql(&whole_schema), Ok)?;
-        let watch = |(relation, stored): (Relation, _)| {
-            let cache = self.warehouse.cache.lock();
-            let kind = self.find(&cache, &relation).and_then(|id| cache.entry(id)?.relation.kind);
-            Watched { relation, stored, cached_kind: kind.map(|kind| kind.as_str().to_owned()) }
-        };
         let outlasts = self.descriptor().capabilities.session_locks;
         let turn = Turn {
             state: State::Awaited,
@@ -90,7 +81,7 @@ impl Session {
             can_undo: true,
             for_session: if outlasts { lock.statements.clone() } else { lock.for_session },
             lookup,
-            watched: relations.into_iter().zip(request.look_up).map(watch).collect(),
+            watched: self.watch(relation),
         };
         self.node().link.await_turn(lock.statements, turn);
         Ok(())
@@ -128,16 +119,47 @@ impl Session {
         };
         self.end_node();
         self.node().link = next;
-        let Some(Turn { state: State::Stale(rows), watched, .. }) = turn else { return true };
+        if let Some(Turn { state: State::Stale(rows), watched, .. }) = turn {
+            self.correct_cache(&watched, &rows);
+        }
+        true
+    }
+
+    /// Brings the cache up to date for the relation, which another run may have built.
+    pub(crate) fn look_again(&self, context: &Context, relation: &Relation) -> Result<()> {
+        let Some(schema) = self.schema_of(relation) else { return Ok(()) };
+        self.list(context, [schema.clone()], &[])?;
+        self.list_afresh(context, &schema).map(|rows| self.correct_cache(&self.watch(relation), &rows))
+    }
+
+    fn with_scratch_names(&self, relation: &Relation) -> impl Iterator<Item = Relation> {
+        let (rules, name) = (&self.descriptor().relations, relation.identifier.as_deref().unwrap_or_default());
+        let scratch = SCRATCH_SUFFIXES.map(|suffix| {
+            let mut scratch = relation.clone();
+            scratch.identifier = Some(names::with_suffix(rules, name, suffix));
+            scratch
+        });
+        [relation.clone()].into_iter().chain(scratch)
+    }
+
+    fn watch(&self, relation: &Relation) -> Vec<Watched> {
+        let cache = self.warehouse.cache.lock();
+        let watch = |relation: Relation| {
+            let kind = self.find(&cache, &relation).and_then(|id| cache.entry(id)?.relation.kind);
+            Watched { stored: self.as_stored(&relation), relation, cached_kind: kind.map(|it| it.as_str().to_owned()) }
+        };
+        self.with_scratch_names(relation).map(watch).collect()
+    }
+
+    fn correct_cache(&self, watched: &[Watched], rows: &[Vec<Cell>]) {
         for watched in watched {
-            match watched.row(&self.descriptor().relations, &rows).and_then(|row| self.listed(row)) {
+            match watched.row(&self.descriptor().relations, rows).and_then(|row| self.listed(row)) {
                 Some((_, found)) => self.cache_added(&found),
                 None => self.change_cache(|cache| {
                     self.find(cache, &watched.relation).map(|id| cache.remove(id)).into_iter().collect()
                 }),
             }
         }
-        true
     }
 
     /// One spelling for all that name the relation within its schema.

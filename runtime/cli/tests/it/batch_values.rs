@@ -3,7 +3,8 @@
 use crate::support::{Project, on_both};
 
 fn with_model(project: Project, config: &str) -> Project {
-    project.with_model("held", &format!("{{{{ config(materialized='incremental', {config}) }}}} select * from main.raw"))
+    project
+        .with_model("held", &format!("{{{{ config(materialized='incremental', {config}) }}}} select * from main.raw"))
 }
 
 fn load(project: &Project, select: &str) -> crate::support::Run {
@@ -30,8 +31,13 @@ fn nulls_match_in_a_key_of_expressions_or_of_other_types() {
     for key in ["'shop, id'", "['lower(shop)', 'id + 0']"] {
         on_both(|project| {
             let project = with_model(project, &format!("unique_key={key}"));
-            load(&project, "select * from (values (null, 1::bigint, 1), ('a'::text, null, 2), ('', 1, 4)) t (shop, id, n)").exits_with(0);
-            load(&project, "select * from (values (null, 1, 10), ('a'::varchar(3), null, 20)) t (shop, id, n)").exits_with(0);
+            load(
+                &project,
+                "select * from (values (null, 1::bigint, 1), ('a'::text, null, 2), ('', 1, 4)) t (shop, id, n)",
+            )
+            .exits_with(0);
+            load(&project, "select * from (values (null, 1, 10), ('a'::varchar(3), null, 20)) t (shop, id, n)")
+                .exits_with(0);
             assert_eq!(project.rows("select n from held order by n"), [["4"], ["10"], ["20"]]);
         });
     }
@@ -39,9 +45,12 @@ fn nulls_match_in_a_key_of_expressions_or_of_other_types() {
 
 #[test]
 fn postgres_joins_on_a_null_key_by_hashing() {
-    let sql = "{{ run_query('explain select from a join b on ' ~ rabbet_null_safe_equal('a.id', 'b.id'))[0][0] if execute }}";
+    let sql =
+        "{{ run_query('explain select from a join b on ' ~ rabbet_null_safe_equal('a.id', 'b.id'))[0][0] if execute }}";
     let project = Project::on_postgres().with_table_model("plan", &format!("select '{sql}' as step"));
-    project.execute("create table public.a as select generate_series(1, 9999) as id; create table public.b (id bigint); analyze");
+    project.execute(
+        "create table public.a as select generate_series(1, 9999) as id; create table public.b (id bigint); analyze",
+    );
     project.rabbet("run").exits_with(0);
     assert!(!project.rows("select step from plan")[0][0].starts_with("Nested Loop"));
 }
@@ -78,7 +87,9 @@ fn a_batch_fails_where_no_type_holds_both() {
     on_both(|project| {
         let project = with_model(project, "unique_key='id'");
         load(&project, "select 1 as id, 9007199254740993 as v").exits_with(0);
-        load(&project, "select 2 as id, 0.5::float8 as v").exits_with(1).prints("Neither type holds the values of both");
+        load(&project, "select 2 as id, 0.5::float8 as v")
+            .exits_with(1)
+            .prints("Neither type holds the values of both");
         assert_eq!(project.rows("select v from held"), [["9007199254740993"]]);
     });
     let project = with_model(Project::on_duckdb(), "unique_key='id'");
@@ -103,7 +114,8 @@ fn a_column_follows_its_contract_to_a_finer_type() {
 #[test]
 fn a_snapshot_keeps_finer_values_and_heals_a_key_that_it_held_twice() {
     on_both(|project| {
-        let snapshot = "{% snapshot history %}{{ config(unique_key='id', strategy='check', check_cols='all', updated_at='seen') }}
+        let snapshot =
+            "{% snapshot history %}{{ config(unique_key='id', strategy='check', check_cols='all', updated_at='seen') }}
             select * from main.raw{% endsnapshot %}";
         let project = project.with_file("snapshots/history.sql", snapshot);
         let take = |amount: &str, seen: &str| {

@@ -105,7 +105,10 @@ fn views_move_under_skip_unchanged_while_their_other_inputs_are_rebuilt() {
     let project = Project::on_postgres().with_profile(serde_json::json!({"threads": 4}));
     project.write("models/sources.yml", "sources: [{name: app, schema: main, tables: [{name: raw}]}]");
     for n in 0..4 {
-        project.write(&format!("models/t{n}.sql"), "{{ config(materialized='table') }} select n from {{ source('app', 'raw') }}");
+        project.write(
+            &format!("models/t{n}.sql"),
+            "{{ config(materialized='table') }} select n from {{ source('app', 'raw') }}",
+        );
     }
     project.execute("create table raw as select 1 as n");
     project.rabbet("run --skip-unchanged").exits_with(0);

@@ -27,7 +27,8 @@ fn its_own_row_security_triggers_and_publications_stay() {
          create publication feed for table shops (id) where (id > 0) with (publish = 'insert');
          grant usage on schema main to pg_monitor; alter default privileges grant select on tables to pg_monitor",
     );
-    let facts = "select relrowsecurity, relforcerowsecurity, relreplident::text, attnames::text, rowfilter, qual, roles::text
+    let facts =
+        "select relrowsecurity, relforcerowsecurity, relreplident::text, attnames::text, rowfilter, qual, roles::text
         from pg_class, pg_publication_tables, pg_policies where oid = 'shops'::regclass";
     let before = project.rows(facts);
     rebuild(&project, "id: 2").exits_with(0).omits("WARNING");
@@ -38,6 +39,16 @@ fn its_own_row_security_triggers_and_publications_stay() {
 
     rebuild(&project, "name: area").exits_with(1).prints("policy southern on table main.shops cannot be kept");
     assert_eq!(project.rows("select id from shops order by id"), [["2"], ["3"]]);
+}
+
+#[test]
+fn a_view_model_keeps_reading_with_its_readers_rights() {
+    let project = project().with_model("listed", "select id from {{ ref('shops') }}");
+    project.rabbet("run").exits_with(0);
+    project.execute("alter view listed set (security_invoker)");
+    rebuild(&project, "id: 2").exits_with(0);
+    let options = "select id, reloptions::text from listed, pg_class where relname = 'listed'";
+    assert_eq!(project.rows(options), [["2", "{security_invoker=true}"]]);
 }
 
 #[test]
@@ -82,7 +93,8 @@ fn functions_rules_and_a_parent_follow_the_new_table() {
     );
     rebuild(&project, "id: 2").exits_with(0);
     project.execute("insert into visits values (1)");
-    let found = "select listed.id, top(), tally.top, places.id, has_function_privilege('pg_monitor', 'all_shops()', 'execute')
+    let found =
+        "select listed.id, top(), tally.top, places.id, has_function_privilege('pg_monitor', 'all_shops()', 'execute')
         from listed, tally, places";
     assert_eq!(project.rows(found), [["2", "2", "2", "2", "false"]]);
 }
@@ -123,8 +135,17 @@ fn a_projects_own_materialization_moves_views_or_is_refused() {
 }
 
 #[test]
+fn a_model_can_retype_its_input_under_a_policy() {
+    let project = project().with_model("wider", "{{ alter_column_type(ref('shops'), 'id', 'bigint') }} select 1 as n");
+    project.execute("create policy positive on shops using (id > 0)");
+    project.rabbet("run --select wider").exits_with(0);
+    assert_eq!(project.rows("select pg_typeof(id)::text, qual from shops, pg_policies"), [["bigint", "(id > 0)"]]);
+}
+
+#[test]
 fn a_view_on_stored_failures_reads_the_latest() {
-    let project = project().with_file("tests/odd.sql", "select id from {{ ref('shops') }} where {{ var('fails', false) }}");
+    let project =
+        project().with_file("tests/odd.sql", "select id from {{ ref('shops') }} where {{ var('fails', false) }}");
     project.rabbet("test --store-failures").exits_with(0);
     project.execute("create view report as select id from main_dbt_test__audit.odd");
     project.rabbet("test --store-failures --vars '{fails: true}'").exits_with(1).prints("Got 1 result");

@@ -9,9 +9,12 @@ fn with_source(project: Project) -> Project {
 #[test]
 fn a_model_with_the_name_of_a_source_fails_whether_or_not_it_reads_it() {
     on_both(|project| {
-        let project = with_source(project).with_model("staged", "select id, amount from {{ source('shop', 'orders') }}");
+        let project =
+            with_source(project).with_model("staged", "select id, amount from {{ source('shop', 'orders') }}");
         project.execute("create table main.orders as select 1 as id, 5 as amount");
-        for sql in ["select * from {{ ref('staged') }} where false", "select * from main.orders where false", "select 2 as id"] {
+        for sql in
+            ["select * from {{ ref('staged') }} where false", "select * from main.orders where false", "select 2 as id"]
+        {
             project.write("models/orders.sql", format!("{{{{ config(materialized='table') }}}} {sql}"));
             for command in ["run", "run --full-refresh"] {
                 project.rabbet(command).exits_with(1).prints("which is the source `shop.orders`");
@@ -60,7 +63,10 @@ fn a_mark_outlives_docs_adds_no_table_and_goes_with_its_table() {
             .with_file("models/schema.yml", "models: [{name: events, description: All events}]");
         project.rabbet("run").exits_with(0);
         project.rabbet("run").exits_with(0);
-        assert_eq!(project.rows("select table_name from information_schema.tables where table_schema = 'main'"), [["events"]]);
+        assert_eq!(
+            project.rows("select table_name from information_schema.tables where table_schema = 'main'"),
+            [["events"]]
+        );
 
         project.write("models/events.sql", "{{ config(materialized='table', full_refresh=false) }} select 2 as id");
         project.rabbet("run --full-refresh").exits_with(1).prints("drop the table");

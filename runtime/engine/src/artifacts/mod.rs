@@ -107,7 +107,7 @@ impl Workspace {
         if let Some(inline) = &self.inline {
             manifest.to_mut().nodes.shift_remove(inline);
         }
-        self.stream_artifact("WritableManifest", &path, |writer| manifest.write_json(writer, &compiled))?;
+        self.stream_artifact("WritableManifest", &path, |writer| manifest.write_json(writer, compiled))?;
         let semantic = rabbet_project::semantic_manifest(&self.manifest);
         self.write_artifact("SemanticManifest", &self.target_dir.join("semantic_manifest.json"), &semantic)
     }

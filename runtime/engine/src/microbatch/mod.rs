@@ -119,7 +119,8 @@ impl Batches<'_> {
             let at = Position { index: position + 1, total: self.windows.len() };
             self.log.start_batch(&label, at);
             let resource = Resource::Node(self.model);
-            let verdict = worker.working_on(resource, || worker.in_turn(self.model, || self.load(worker, position, &label)));
+            let verdict =
+                worker.working_on(resource, || worker.in_turn(self.model, || self.load(worker, position, &label)));
             let verdict = verdict.unwrap_or_else(|error| {
                 let data = json!({"unique_id": self.model.unique_id, "exc": error.to_string()});
                 log::emit(Level::Error, "GenericExceptionOnRun", &error.to_string(), data);

@@ -57,12 +57,15 @@ impl Worker<'_, '_> {
             existing.render(),
             if is_clone { "clone" } else { &node.config.materialized },
         ))
-        .hint(format!("restore the config that it had, or give this node another name; to give the rows up, {way_out}")))
+        .hint(format!(
+            "restore the config that it had, or give this node another name; to give the rows up, {way_out}"
+        )))
     }
 
     fn carries_history_on(&self, node: &Node) -> bool {
         let globals = &self.run.workspace.globals;
-        let is_projects_own = || globals.materialization(&node.config.materialized).is_ok_and(|it| !globals.is_built_in(&it.package));
+        let is_projects_own =
+            || globals.materialization(&node.config.materialized).is_ok_and(|it| !globals.is_built_in(&it.package));
         if is_incremental(node) {
             node.config.full_refresh != Some(true)
         } else {
@@ -111,7 +114,9 @@ impl Worker<'_, '_> {
         let is_same = |source: &&Source| {
             source.identifier.eq_ignore_ascii_case(&node.alias)
                 && !globals.is_file_source(source)
-                && globals.source_relation(source).is_ok_and(|it| self.session.are_same(&it, &globals.node_relation(node)))
+                && globals
+                    .source_relation(source)
+                    .is_ok_and(|it| self.session.are_same(&it, &globals.node_relation(node)))
         };
         manifest.sources.values().map(|source| &**source).filter(is_same).collect()
     }
@@ -122,7 +127,11 @@ impl Worker<'_, '_> {
         let update = || {
             let held = self.mark_of(&relation)?;
             let wanted = self.mark_for(node, held).filter(|_| self.has_table(node).unwrap_or(true));
-            if wanted == held { Ok(()) } else { self.connected_as(&node.unique_id, None, || self.set_mark(&relation, wanted)) }
+            if wanted == held {
+                Ok(())
+            } else {
+                self.connected_as(&node.unique_id, None, || self.set_mark(&relation, wanted))
+            }
         };
         if let Err(error) = update() {
             log::say(Level::Warn, "Note", &format!("The mark on {} could not be updated.\n{error}", relation.render()));

@@ -70,6 +70,7 @@ impl Worker<'_, '_> {
 
     fn run_node(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<Verdict> {
         let job = self.run.job;
+        let _lock = self.lock_on_machine(node)?;
         if job == Job::Clone {
             return attempt.executing(|trail| self.in_turn(node, || self.clone_from_state(node, trail)));
         }

@@ -2,14 +2,24 @@
 
 use rabbet_manifest::Node;
 use rabbet_report::Result;
+use rabbet_warehouse::MachineLock;
 
 use crate::results::Verdict;
-use crate::run::Worker;
+use crate::run::{Job, Worker};
 
 /// A node starts over only if another run has just changed its relation, or won a deadlock against it.
 const MAX_TRIES: usize = 20;
 
 impl Worker<'_, '_> {
+    /// It is held for the whole node, whose batches may run at once.
+    pub(super) fn lock_on_machine(&self, node: &Node) -> Result<Option<MachineLock>> {
+        let workspace = self.run.workspace;
+        if !matches!(self.run.job, Job::Build | Job::Clone) || !workspace.has_relation(node) {
+            return Ok(None);
+        }
+        self.session.lock_on_machine(&self.macro_context(None), &workspace.globals.node_relation(node))
+    }
+
     /// `work` compiles the node and builds it. It is called again if another run outdates it before it has any effect.
     pub fn in_turn(&self, node: &Node, mut work: impl FnMut() -> Result<Verdict>) -> Result<Verdict> {
         let workspace = self.run.workspace;

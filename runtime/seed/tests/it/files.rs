@@ -80,7 +80,7 @@ fn a_file_in_doubt_fails_with_its_line_and_cause() {
     let cases = [
         ("", "", "first line"),
         ("PK\x03\x04", "", "export it as CSV"),
-        ("i\0d\0\n\01\0", ":1", "UTF-16"),
+        ("i\0d\0\n\x001\0", ":1", "UTF-16"),
         ("code,rate\n\"A\r\nB\",1\n\nB,2,surplus\n", ":5", "double quotes"),
         ("id,name,note\n1,Lee, Ann,\n2,Bob,x\n", ":2", "4 cell(s)"),
         ("id,name,age\n1,Ann,30\n2,40\n", ":3", "2 cell(s)"),

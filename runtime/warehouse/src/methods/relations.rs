@@ -74,7 +74,11 @@ pub(super) fn method(name: &str) -> Option<Method> {
             Ok(node.map_or_else(Value::none, |node| {
                 let config = Value::dict([("full_refresh", Value::from(node.config.full_refresh))]);
                 let materialized = node.config.materialized.as_str().into();
-                Value::dict([("unique_id", node.unique_id.as_str().into()), ("materialized", materialized), ("config", config)])
+                Value::dict([
+                    ("unique_id", node.unique_id.as_str().into()),
+                    ("materialized", materialized),
+                    ("config", config),
+                ])
             }))
         },
         "metadata_sql" => |session, _, args| {

@@ -27,16 +27,25 @@ fn lattice() -> Project {
             "{{ config(materialized='incremental', skip_merge_on_empty_source=true) }}
              select {% if is_incremental() %} (select max(n) from {{ this }}) + {% endif %} 1 as n",
         )
-        .with_model("merged", "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('w1') }}");
+        .with_model(
+            "merged",
+            "{{ config(materialized='incremental', unique_key='id') }} select * from {{ ref('w1') }}",
+        );
     for n in 0..3 {
         let next = (n + 1) % 3;
-        project.write(&format!("models/t{n}.sql"), format!("{table} select id, rate + {n} as rate from {{{{ ref('rates') }}}}"));
+        project.write(
+            &format!("models/t{n}.sql"),
+            format!("{table} select id, rate + {n} as rate from {{{{ ref('rates') }}}}"),
+        );
         project.write(&format!("models/v{n}.sql"), format!("select * from {{{{ ref('t{n}') }}}}"));
         project.write(
             &format!("models/w{n}.sql"),
             format!("select id, v.rate + t.rate as rate from {{{{ ref('v{n}') }}}} v join {{{{ ref('t{next}') }}}} t using (id)"),
         );
-        project.write(&format!("models/x{n}.sql"), format!("{table} select sum(rate) as total from {{{{ ref('w{n}') }}}}"));
+        project.write(
+            &format!("models/x{n}.sql"),
+            format!("{table} select sum(rate) as total from {{{{ ref('w{n}') }}}}"),
+        );
     }
     project
 }
@@ -51,7 +60,8 @@ fn crowd(rounds: std::ops::Range<usize>, isolation: &str, flags: &str) {
         if round % 5 == 0 {
             project.execute("drop schema if exists shop cascade");
         }
-        let builds: Vec<_> = (0..RUNS).map(|run| start(&project, &format!("build {flags} --target-path target/{run}"))).collect();
+        let builds: Vec<_> =
+            (0..RUNS).map(|run| start(&project, &format!("build {flags} --target-path target/{run}"))).collect();
         builds.into_iter().map(finish).collect::<Vec<_>>().into_iter().for_each(|run| _ = run.exits_with(0));
         if round % 5 == 0 {
             project.execute("create view shop.by_hand as select sum(rate) as total from shop.w0");

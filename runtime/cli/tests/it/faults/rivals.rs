@@ -71,7 +71,8 @@ fn two_new_tables_whose_long_names_differ_only_at_the_end_are_both_built() {
 
 #[test]
 fn a_query_that_waits_for_a_swap_reads_the_new_rows_whatever_the_databases_isolation_level() {
-    let project = gated_appender().with_file("tests/has_rows.sql", "select 1 from {{ ref('events') }} having count(*) = 0");
+    let project =
+        gated_appender().with_file("tests/has_rows.sql", "select 1 from {{ ref('events') }} having count(*) = 0");
     project.execute(
         "do $$ begin
            execute format('alter database %I set default_transaction_isolation = serializable', current_database());

@@ -75,7 +75,8 @@ fn a_hundred_kills_and_cuts_leave_no_table_or_view_half_changed() {
             assert!(is_all(n - 1) || is_all(n), "death {death}, at {n}: {model} gives {found:?}");
             outcomes[usize::from(is_all(n))] += 1;
         }
-        let others = "select (select count(*) from pg_policy), count(*) from pg_class where relname ~ '__dbt_(tmp|backup)$'";
+        let others =
+            "select (select count(*) from pg_policy), count(*) from pg_class where relname ~ '__dbt_(tmp|backup)$'";
         assert_eq!(project.rows(others), [["1", "0"]], "death {death}");
 
         project.rabbet(commands[kind]).exits_with(0);

@@ -29,6 +29,12 @@ fn it_is_the_target_and_the_origin_of_extracts() {
 
 #[test]
 #[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn runs_on_one_machine_take_turns() {
+    elsewhere::runs_on_one_machine_take_turns(&output("turns"));
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
 fn a_big_seed_loads_whole_into_a_database_that_did_not_exist() {
     let rows: String = (1..=20_000).map(|id| format!("{id},{}\n", "x".repeat(id % 200))).collect();
     let project = project_on(&output("big")).with_file("seeds/wide.csv", format!("id,word\n{rows}"));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::background::{finish, start};
 use crate::extracts::fresh;
 use crate::support::Project;
 
@@ -76,4 +77,17 @@ pub fn loads_a_big_seed(output: &Value) {
     );
     let cells: Vec<_> = summary.as_object().unwrap().values().collect();
     assert_eq!(json!(cells), json!([72_006_000, 8000, r"it's \ é", "2024-02-29"]));
+}
+
+/// Four runs make the first build at once, and then four more a later one. Each adds the next number.
+pub fn runs_on_one_machine_take_turns(output: &Value) {
+    let next = "{{ run_query('select max(n) from ' ~ this)[0][0] if is_incremental() else 0 }} + 1";
+    let config = "materialized='incremental', incremental_strategy='append'";
+    let project = project_on(output).with_model("counted", &format!("{{{{ config({config}) }}}} select {next} as n"));
+    for _ in 0..2 {
+        let runs: Vec<_> = (0..4).map(|run| start(&project, &format!("run --target-path target/{run}"))).collect();
+        runs.into_iter().map(finish).collect::<Vec<_>>().into_iter().for_each(|run| _ = run.exits_with(0));
+    }
+    let found = row(&project, "select count(*) as runs, max(n) as highest from {{ ref('counted') }}");
+    assert_eq!(found.as_object().unwrap().values().collect::<Vec<_>>(), [8, 8]);
 }
