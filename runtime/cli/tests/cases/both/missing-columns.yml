@@ -7,7 +7,7 @@ files:
   models/upserted.sql: "{{ config(incremental_strategy='auto') }} {{ shrinking() }}"
   models/ignoring.sql: "{{ config(on_schema_change='ignore') }} {{ shrinking() }}"
   models/retyped.sql: "{{ config(on_schema_change='fail') }} select 1 as id, {{ '1.5' if is_incremental() else 1 }} as a"
-  models/rounded.sql: "{{ config(on_schema_change='nonsense') }} select 1 as id, {{ '1.6' if is_incremental() else 1 }} as a"
+  models/widened.sql: "{{ config(on_schema_change='nonsense') }} select 1 as id, {{ '1.6' if is_incremental() else 1 }} as a"
 steps:
   - run: run
   - {run: run, statuses: {ignoring: error, retyped: error}, prints: ["Retyped: a"]}
@@ -15,4 +15,4 @@ steps:
   - {table: merged, columns: "*", rows: [[1, 2, 1]]}
   - {table: upserted, columns: "*", rows: [[1, 2, 1]]}
   - {table: ignoring, columns: "*", rows: [[1, 1, 1]]}
-  - {table: rounded, columns: "*", rows: [[1, 2]]}
+  - {table: widened, columns: "*", rows: [[1, 1.6]]}
