@@ -94,7 +94,8 @@ impl Rules<'_> {
         {
             return Some(format!("fill the transport's `{name}` from the profile's `{key}`"));
         }
-        let has_default = !field.default.is_null() || field.named_after_file.is_some();
+        // The schema only places the models, whichever transport is told of it.
+        let has_default = name != "schema" && (!field.default.is_null() || field.named_after_file.is_some());
         let has_same =
             |twin: &&ProfileField| twin.default == field.default && twin.named_after_file == field.named_after_file;
         (has_default && !twins.iter().any(has_same))
