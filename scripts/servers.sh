@@ -1,5 +1,8 @@
 # Throw-away database servers on loopback, for scripts to source. They stop when the script ends.
 
+# As in dbt, a proxy would carry requests to this machine too.
+export no_proxy=localhost,127.0.0.1${no_proxy:+,$no_proxy}${NO_PROXY:+,$NO_PROXY}
+
 servers=$(mktemp -d)
 stop_commands=()
 trap 'for stop in "${stop_commands[@]}"; do eval "$stop" >/dev/null || true; done; rm -rf "$servers"' EXIT

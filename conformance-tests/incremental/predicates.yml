@@ -1,7 +1,7 @@
 about: >
   Predicates limit the old rows that can match, and a row whose twin is outside them is added beside it.
   An `or` in one does not escape the match on the key.
-needs: {keyed_tables: false, predicates_filter_batch: false}
+needs: {predicates: filter_target}
 strategies: [merge, delete+insert, auto]
 files:
   seeds/raw.csv: |

@@ -1,5 +1,5 @@
 about: Where a batch replaces its window, an empty source empties it, whatever the skip flag says.
-needs: {strategies: microbatch, keyed_microbatch: false, partitioned_microbatch: false}
+needs: {strategies: microbatch, microbatch: replace_window}
 project: {seeds: {+quote_columns: false, +event_time: seen_at}}
 files:
   seeds/raw.csv: |

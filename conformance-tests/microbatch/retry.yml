@@ -10,8 +10,8 @@ files:
   macros/attempt.sql: "{% macro attempt() %}{{ 'no_such_column' if model.batch and model.batch.id == '20240502' else 1 }}{% endmacro %}"
   models/clicks.sql: |
     {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen_at', batch_size='day',
-              begin='2024-05-01', unique_key='id' if var('declared').keyed_microbatch else none,
-              **{'partition_by': {'field': 'seen_at', 'data_type': 'datetime'}} if var('declared').partitioned_microbatch else {}) }}
+              begin='2024-05-01', unique_key='id' if var('declared').microbatch == 'merge_on_key' else none,
+              **{'partition_by': {'field': 'seen_at', 'data_type': 'datetime'}} if var('declared').microbatch == 'replace_partitions' else {}) }}
     select id, seen_at, {{ attempt() }} as attempt_no from {{ ref('raw') }}
 steps:
   - {run: build --event-time-start 2024-05-01 --event-time-end 2024-05-04, statuses: {clicks: partial success}}

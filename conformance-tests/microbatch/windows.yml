@@ -13,8 +13,8 @@ files:
     2,3,2024-02-29 01:00:00
   models/clicks.sql: |
     {{ config(materialized='incremental', incremental_strategy='microbatch', event_time='seen_at', batch_size='day',
-              begin='2024-02-01', unique_key='id' if var('declared').keyed_microbatch else none,
-              **{'partition_by': {'field': 'seen_at', 'data_type': 'datetime'}} if var('declared').partitioned_microbatch else {}) }}
+              begin='2024-02-01', unique_key='id' if var('declared').microbatch == 'merge_on_key' else none,
+              **{'partition_by': {'field': 'seen_at', 'data_type': 'datetime'}} if var('declared').microbatch == 'replace_partitions' else {}) }}
     select r.id, r.seen_at, r.batch_no, {{ model.batch.id if model.batch else 0 }} as loaded_on
     from {{ ref('raw') }} as r where r.batch_no = {{ var('batch', 1) }}
 steps:

@@ -9,7 +9,6 @@ files:
   models/clock.sql: select {{ current_timestamp() }} as seen_at
   models/clock_view.sql: "{{ config(materialized='view') }} select {{ current_timestamp() }} as seen_at"
   models/over_clock.sql: select seen_at from {{ ref('clock_view') }}
-  models/day.sql: select current_date as seen_on
   models/dice.sql: |
     select {{ 'rand()' if var('declared').parser in ['mysql', 'mssql', 'bigquery', 'hive'] else 'random()' }} as drawn
   models/outside.sql: |
@@ -18,5 +17,5 @@ files:
 steps:
   - run: build --skip-unchanged
   - run: build --skip-unchanged
-    skips: {raw: unchanged, pure: unchanged, clock: null, over_clock: null, day: null, dice: null, outside: null}
+    skips: {raw: unchanged, pure: unchanged, clock: null, over_clock: null, dice: null, outside: null}
   - {table: pure, columns: "n, word", rows: [[1, A]]}

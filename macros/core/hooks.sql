@@ -2,7 +2,9 @@
 
 {% macro run_hooks(hooks, inside_transaction=true) -%}
   {% for hook in hooks if hook.transaction == inside_transaction -%}
+    {% if rabbet_witness %}{% do rabbet_witness.rendering_hook() %}{% endif -%}
     {% set text = render(hook.sql) | trim -%}
+    {% if rabbet_witness %}{% do rabbet_witness.running_hook(text) %}{% endif -%}
     {% if text -%}
       {% if not inside_transaction %}{% do adapter.commit() %}{% endif -%}
       {% do adapter.reset_after_node() -%}

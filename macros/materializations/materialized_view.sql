@@ -1,6 +1,12 @@
 {% materialization materialized_view, default %}
   {% set existing = load_cached_relation(this) %}
   {% set relation = this.incorporate(type='materialized_view') %}
+  {% if adapter.is_overridden([
+    'materialized_view_setup', 'materialized_view_get_build_sql', 'materialized_view_execute_build_sql',
+    'materialized_view_execute_no_op', 'materialized_view_teardown', 'get_replace_sql',
+  ]) %}
+    {% do return(rabbet_build_view_in_parts(relation, existing)) %}
+  {% endif %}
   {# dbt drops it with a rebuilt input, so projects count on its SQL being taken anew then. #}
   {% set is_kept = existing and existing.is_materialized_view
                    and not (should_full_refresh() or adapter.outlived_its_input(existing)) %}
@@ -28,6 +34,21 @@
   {% do run_hooks(post_hooks) %}
   {% do return(rabbet_commit(relation, backup)) %}
 {% endmaterialization %}
+
+{% macro rabbet_build_view_in_parts(relation, existing) %}
+  {% set backup = make_backup_relation(relation, (existing or relation).type) %}
+  {% set fresh = make_intermediate_relation(relation) %}
+  {% do materialized_view_setup(backup, fresh, pre_hooks) %}
+  {% do adapter.lock_relation(relation) %}
+  {% set script = materialized_view_get_build_sql(existing, relation, backup, fresh) %}
+  {% if script %}
+    {% do materialized_view_execute_build_sql(script, existing, relation, post_hooks) %}
+  {% else %}
+    {% do materialized_view_execute_no_op(relation) %}
+  {% endif %}
+  {% do materialized_view_teardown(backup, fresh, post_hooks) %}
+  {% do return({'relations': [relation]}) %}
+{% endmacro %}
 
 {% macro rabbet_decline_changes(relation, policy) %}
   {% set message = 'Configuration changes were identified and `on_configuration_change` was set to `%s` for `%s`'

@@ -38,7 +38,22 @@
 {% endmaterialization %}
 
 {% macro rabbet_project_loads_seeds() %}
-  {% do return(adapter.is_overridden(['create_csv_table', 'reset_csv_table', 'load_csv_rows'])) %}
+  {% set inserts = adapter.dispatch('rabbet_inserts_seeds', 'dbt')() %}
+  {% do return(inserts or adapter.is_overridden(['create_csv_table', 'reset_csv_table', 'load_csv_rows'])) %}
+{% endmacro %}
+
+{% macro default__rabbet_inserts_seeds() %}{% do return(false) %}{% endmacro %}
+
+{# In place of the bulk load, for a project that has its own version of one of the macros that this calls. #}
+{% macro rabbet_insert_seed(model, rows) %}
+  {% set head = 'insert into %s (%s) values ' % (this, get_seed_column_quoted_csv(model, rows.column_names)) %}
+  {% set marks = '(%s)' % ([get_binding_char()] * rows.column_names | length) | join(', ') %}
+  {% for part in rows.rows | batch(get_batch_size()) %}
+    {% set cells = [] %}
+    {% for row in part %}{% do cells.extend(row) %}{% endfor %}
+    {% do adapter.add_query(head | replace('%', '%%') ~ ([marks] * part | length) | join(', '), bindings=cells) %}
+  {% endfor %}
+  {% do return(head ~ marks) %}
 {% endmacro %}
 
 {% macro rabbet_fill_seed(rows) %}{% do return(load_csv_rows(model, rows) if rows | length else '') %}{% endmacro %}
@@ -98,6 +113,7 @@
   {% do return(adapter.dispatch('load_csv_rows', 'dbt')(model, agate_table)) %}
 {% endmacro %}
 {% macro default__load_csv_rows(model, agate_table) %}
+  {% if adapter.dispatch('rabbet_inserts_seeds', 'dbt')() %}{% do return(rabbet_insert_seed(model, agate_table)) %}{% endif %}
   {% set is_new = not rabbet_project_loads_seeds() and adapter.dispatch('rabbet_seed_is_new', 'dbt')(this) %}
   {% do return(adapter.load_seed(this, agate_table, model.config.get('quote_columns'), is_new)) %}
 {% endmacro %}
@@ -172,7 +188,7 @@
 {{ insert_sql }}
 {%- endmacro %}
 
-{# These three serve a project's own `load_csv_rows`. #}
+{# These three serve a load by `insert`. #}
 {% macro get_binding_char() %}{% do return(adapter.dispatch('get_binding_char', 'dbt')()) %}{% endmacro %}
 {% macro default__get_binding_char() %}{% do return('%s') %}{% endmacro %}
 

@@ -14,7 +14,8 @@
 
 {% macro rabbet_clear_leftovers(relation) %}
   {% set leftover = load_cached_relation(make_intermediate_relation(relation)) %}
-  {% if leftover %}{% do adapter.begin() %}{% do adapter.drop_relation(leftover) %}{% endif %}
+  {% if leftover %}{% do adapter.begin() %}{% endif %}
+  {% do drop_relation_if_exists(leftover) %}
   {% set leftover = load_cached_relation(make_backup_relation(relation, relation.type)) %}
   {% if leftover %}{% do adapter.begin() %}{% do rabbet_drop_backup(leftover, relation) %}{% endif %}
 {% endmacro %}

@@ -4,7 +4,21 @@
   {% do return(adapter.dispatch('get_columns_in_relation', 'dbt')(relation)) %}
 {% endmacro %}
 {% macro default__get_columns_in_relation(relation) %}
-  {% do return(adapter.query_columns(relation) if execute else []) %}
+  {% set columns = adapter.query_columns(relation) if execute else [] %}
+  {% if not (execute and adapter.is_overridden(['sql_convert_columns_in_relation'])) %}{% do return(columns) %}{% endif %}
+  {% set rows = [] %}
+  {% for it in columns %}{% do rows.append((it.name, it.dtype, it.char_size, it.numeric_precision, it.numeric_scale)) %}{% endfor %}
+  {% do return(sql_convert_columns_in_relation(rows)) %}
+{% endmacro %}
+
+{# A project's own list of columns can leave out some that take no value, such as generated ones. #}
+{% macro rabbet_written_columns(relation) %}
+  {% set columns = adapter.get_exact_columns(relation) %}
+  {% if not adapter.is_overridden(['get_columns_in_relation', 'sql_convert_columns_in_relation']) %}{% do return(columns) %}{% endif %}
+  {% set listed = get_list_of_column_names(adapter.get_columns_in_relation(relation)) | map('lower') | list %}
+  {% set kept = [] %}
+  {% for column in columns if column.name | lower in listed %}{% do kept.append(column) %}{% endfor %}
+  {% do return(kept or columns) %}
 {% endmacro %}
 
 {% macro sql_convert_columns_in_relation(table) %}

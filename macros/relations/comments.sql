@@ -34,7 +34,7 @@
   {% do return(adapter.dispatch('alter_relation_comment', 'dbt')(relation, relation_comment)) %}
 {% endmacro %}
 {% macro default__alter_relation_comment(relation, relation_comment) -%}
-  comment on {{ relation.type | replace('_', ' ') }} {{ relation }} is {{ rabbet_literal(relation_comment) }};
+  comment on {{ relation.type | replace('_', ' ') }} {{ relation }} is {{ adapter.dispatch('rabbet_comment_text', 'dbt')(relation_comment) }};
 {%- endmacro %}
 
 {% macro alter_column_comment(relation, column_dict) %}
@@ -42,9 +42,11 @@
 {% endmacro %}
 {% macro default__alter_column_comment(relation, column_dict) -%}
   {% for name, description in rabbet_column_descriptions(relation, column_dict).items() -%}
-comment on column {{ relation }}.{{ adapter.quote(name) }} is {{ rabbet_literal(description) }};
+comment on column {{ relation }}.{{ adapter.quote(name) }} is {{ adapter.dispatch('rabbet_comment_text', 'dbt')(description) }};
 {% endfor %}
 {%- endmacro %}
+
+{% macro default__rabbet_comment_text(description) %}{{ rabbet_literal(description) }}{% endmacro %}
 
 {# Each description, by the name that its column has in the relation. #}
 {% macro rabbet_column_descriptions(relation, column_dict) %}

@@ -1,4 +1,5 @@
 //! Embeds the sources of the SDK and the contract, so that an adapter builds with no published crate.
+#![allow(clippy::disallowed_methods, reason = "cargo speaks to a build script through variables")]
 
 use std::error::Error;
 use std::fmt::Write;

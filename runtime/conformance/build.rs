@@ -1,4 +1,5 @@
 //! Embeds each `conformance-tests/<group>/<case>.yml`.
+#![allow(clippy::disallowed_methods, reason = "cargo speaks to a build script through variables")]
 
 use std::error::Error;
 use std::fmt::Write;

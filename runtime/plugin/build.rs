@@ -1,4 +1,5 @@
 //! Embeds each `adapters/<name>/<name>.wasm`, with its descriptor and macros attached, and the shared `macros/`.
+#![allow(clippy::disallowed_methods, reason = "cargo speaks to a build script through variables")]
 
 use std::error::Error;
 use std::fmt::Write;

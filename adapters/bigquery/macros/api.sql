@@ -1,6 +1,6 @@
-{# Calls of BigQuery's API, which the transport takes in place of SQL. #}
+{# Calls of BigQuery's API. Each gives a list of resources. #}
 
-{% macro bigquery_api(method) %}{% do return(run_query('API ' ~ tojson(dict(method=method, **kwargs)))) %}{% endmacro %}
+{% macro bigquery_api(method) %}{% do return(adapter.call_service(method, **kwargs)) %}{% endmacro %}
 
 {% macro bigquery_name(relation) %}
   {% do return(dict(project=relation.database, dataset=relation.schema, table=relation.identifier)) %}
@@ -8,10 +8,9 @@
 
 {# Each relation's resource, or none. A relation with no identifier stands for its dataset. #}
 {% macro bigquery_resources(relations) %}
-  {% set names, found = [], [] %}
+  {% set names = [] %}
   {% for relation in relations %}{% do names.append(bigquery_name(relation)) %}{% endfor %}
-  {% for row in bigquery_api('resources', of=names) %}{% do found.append(fromjson(row[0]) if row[0] else none) %}{% endfor %}
-  {% do return(found) %}
+  {% do return(bigquery_api('resources', of=names)) %}
 {% endmacro %}
 
 {% macro bigquery__rabbet_configure_session() %}
@@ -20,12 +19,6 @@
     {% do adapter.reset_after_node() %}
     {% do bigquery_api('configure', timeout_seconds=seconds | float if seconds else none, reservation=reservation) %}
   {% endif %}
-{% endmacro %}
-
-{% macro bigquery__get_catalog_relations(information_schema, relations) %}
-  {% set names = [] %}
-  {% for relation in relations %}{% do names.append(bigquery_name(relation)) %}{% endfor %}
-  {% do return(bigquery_api('catalog', of=names)) %}
 {% endmacro %}
 
 {% macro bigquery__get_relation_last_modified(information_schema, relations) %}

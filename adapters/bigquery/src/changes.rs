@@ -2,42 +2,49 @@
 //!
 //! It is read from the table's resource, because only that shows the rows that change without moving it.
 
-use rabbet_sdk::changes::{cell, unreadable};
+use rabbet_sdk::changes::unreadable;
 use rabbet_sdk::serde_json::{Value, from_str, json};
-use rabbet_sdk::{Answer, Finding, Inquiry, Token};
+use rabbet_sdk::{Answer, Finding, Inquiry, ServiceCall, Token};
+use serde::Deserialize;
 
-use crate::{api, table};
+use crate::metadata::names;
+use crate::table::Table;
 
 pub fn tokens(inquiry: &Inquiry) -> Finding {
     let tokens = match inquiry.answers.first() {
-        None => {
-            let tables: Vec<_> = inquiry.relations.iter().map(table).collect();
-            return Finding::Ask { queries: vec![api(json!({"method": "resources", "of": tables}))] };
-        }
+        None => return Finding::Call { call: ServiceCall::new("resources").with("of", names(&inquiry.relations)) },
         Some(Answer { error: Some(error), .. }) => vec![unreadable(error); inquiry.relations.len()],
         Some(Answer { rows, .. }) => {
-            let named = rows.iter().zip(&inquiry.relations);
-            named.map(|(row, relation)| token(&relation.name, cell(row, 0))).collect()
+            let resources = rows.iter().map(|row| row.iter().flatten().next().map_or("", String::as_str));
+            let named = resources.zip(&inquiry.relations);
+            named
+                .map(|(json, it)| token(&it.name, json).unwrap_or_else(|error| unreadable(&error.to_string())))
+                .collect()
         }
     };
     Finding::Tokens { tokens }
 }
 
-fn token(name: &str, resource: &str) -> Token {
-    let Ok(table) = from_str::<Value>(resource) else { return Token::Absent };
-    let has = |key: &str| !table[key].is_null();
-    let modified = table["lastModifiedTime"].as_str().and_then(|time| time.parse::<i64>().ok());
-    match (table["type"].as_str(), modified) {
+fn token(name: &str, resource: &str) -> rabbet_sdk::serde_json::Result<Token> {
+    let resource: Value = from_str(resource)?;
+    let Some(table) = Option::<Table>::deserialize(&resource)? else { return Ok(Token::Absent) };
+    let modified = table.last_modified_time.as_ref().and_then(|time| time.parse::<i64>().ok());
+    Ok(match (table.kind.as_deref(), modified) {
         _ if name.contains('*') => Token::unknown("it is a wildcard table"),
-        (Some("VIEW"), _) => Token::View { definition: table["view"]["query"].to_string() },
-        _ if has("streamingBuffer") => Token::unknown("rows are being streamed into it"),
-        _ if has("maxStaleness") => Token::unknown("it applies captured changes in the background"),
-        _ if has("biglakeConfiguration") => Token::unknown("its rows lie in cloud storage"),
-        _ if !table["timePartitioning"]["expirationMs"].is_null() => Token::unknown("its partitions expire"),
+        (Some("VIEW"), _) => {
+            Token::View { definition: table.view.map(|view| view.query).unwrap_or_default().to_string() }
+        }
+        _ if table.streaming_buffer.is_some() => Token::unknown("rows are being streamed into it"),
+        _ if table.max_staleness.is_some() => Token::unknown("it applies captured changes in the background"),
+        _ if table.biglake_configuration.is_some() => Token::unknown("its rows lie in cloud storage"),
+        _ if table.time_partitioning.is_some_and(|it| it.expiration_ms.is_some()) => {
+            Token::unknown("its partitions expire")
+        }
         (Some("TABLE" | "SNAPSHOT"), Some(milliseconds)) => {
-            let facts = ["creationTime", "lastModifiedTime", "numRows", "schema"].map(|key| &table[key]);
-            Token::Rows { value: json!(facts).to_string(), modified_at: Some(milliseconds / 1000) }
+            // The whole schema, with whatever keys BigQuery gives it.
+            let facts = json!([table.creation_time, table.last_modified_time, table.num_rows, resource["schema"]]);
+            Token::Rows { value: facts.to_string(), modified_at: Some(milliseconds / 1000) }
         }
         _ => Token::unknown("it is no native table"),
-    }
+    })
 }

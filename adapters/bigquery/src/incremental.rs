@@ -3,7 +3,7 @@
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::sql::commas;
 use rabbet_sdk::upsert::{self, SOURCE, TARGET};
-use rabbet_sdk::{Batch, Column, Fault, Plan};
+use rabbet_sdk::{Batch, Column, Fault, Plan, Strategy};
 
 use crate::partition::Partition;
 
@@ -11,14 +11,14 @@ pub fn plan(batch: &Batch, merge: fn(&Batch) -> Result<Plan, Fault>) -> Result<P
     let partition = partition(batch)?;
     let mut filtered = batch.clone();
     filtered.predicates.extend(any_partition(batch, partition.as_ref(), TARGET));
-    match (batch.strategy.as_str(), &partition) {
-        ("merge", _) => merge(&filtered),
-        ("auto", _) if batch.is_keyed() => {
+    match (&batch.strategy, &partition) {
+        (Strategy::Merge, _) => merge(&filtered),
+        (Strategy::Auto, _) if batch.is_keyed() => {
             let matches: Vec<_> = upsert::key_columns(batch)?.iter().map(equal_or_both_null).collect();
             Ok(Plan::of([upsert::merge(&filtered, &matches)]).guarded_by(upsert::no_repeated_key(batch)?))
         }
-        ("append" | "auto", _) => Ok(Plan::of([upsert::append(batch)])),
-        ("insert_overwrite" | "microbatch", Some(partition)) => overwrite(batch, partition),
+        (Strategy::Append | Strategy::Auto, _) => Ok(Plan::of([upsert::append(batch)])),
+        (Strategy::InsertOverwrite | Strategy::Microbatch, Some(partition)) => overwrite(batch, partition),
         (other, _) => Err(Fault::new(format!("BigQuery has no `{other}` strategy"))),
     }
 }
@@ -35,14 +35,18 @@ pub fn check(batch: &Batch) -> Result<Plan, Fault> {
     Ok(Plan::default().guarded_by(upsert::no_repeated_key(&readable)?))
 }
 
+pub fn replaces_partitions(strategy: &Strategy) -> bool {
+    matches!(strategy, Strategy::InsertOverwrite | Strategy::Microbatch)
+}
+
 fn partition(batch: &Batch) -> Result<Option<Partition>, Fault> {
-    let (partition, strategy) = (Partition::read(batch.config.get("partition_by"))?, batch.strategy.as_str());
+    let (partition, strategy) = (Partition::read(batch.config.get("partition_by"))?, &batch.strategy);
     let size = batch.config.get("batch_size").and_then(Value::as_str).unwrap_or_default();
     match &partition {
-        None if matches!(strategy, "insert_overwrite" | "microbatch") => {
+        None if replaces_partitions(strategy) => {
             Err(Fault::new(format!("on BigQuery `{strategy}` replaces partitions, so it needs `partition_by`")))
         }
-        Some(Partition { granularity, .. }) if strategy == "microbatch" && granularity != size => {
+        Some(Partition { granularity, .. }) if *strategy == Strategy::Microbatch && granularity != size => {
             Err(Fault::new(format!("a batch of a {size} cannot replace partitions of a {granularity}"))
                 .hint("give `partition_by` the `granularity` that `batch_size` has"))
         }

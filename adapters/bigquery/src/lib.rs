@@ -1,14 +1,17 @@
 //! The BigQuery dialect. What the warehouse holds is asked of its API, which costs nothing, and not through SQL.
 
+mod catalog;
 mod changes;
 mod copying;
 mod incremental;
+mod metadata;
 mod partition;
+mod table;
 
-use rabbet_sdk::serde_json::{Map, Value, json};
+use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, Relation, Schema,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Plan,
+    Read, Reading, Relation, ServiceCall,
 };
 
 use self::partition::Partition;
@@ -16,19 +19,16 @@ use self::partition::Partition;
 struct BigQuery;
 
 impl Dialect for BigQuery {
-    fn metadata(question: &Metadata) -> Option<String> {
-        let datasets = |schemas: &[Schema]| -> Vec<_> {
-            schemas.iter().map(|schema| json!({"project": schema.database, "dataset": schema.name})).collect()
-        };
-        Some(api(match question {
-            Metadata::Schemas { database } => {
-                json!({"method": "datasets", "project": database.as_deref().map(|name| name.trim_matches('`'))})
-            }
-            Metadata::Relations { schemas } => json!({"method": "contents", "of": datasets(schemas)}),
-            Metadata::Catalog { schemas } => json!({"method": "catalog", "of": datasets(schemas)}),
-            Metadata::Columns { relation } => json!({"method": "columns", "of": table(relation)}),
-            _ => return None,
-        }))
+    fn metadata(_: &Metadata) -> Option<String> {
+        None
+    }
+
+    fn metadata_call(question: &Metadata, only: &[Relation]) -> Option<ServiceCall> {
+        metadata::call(question, only)
+    }
+
+    fn metadata_rows(question: &Metadata, resources: &[Value]) -> Result<MetadataRows, Fault> {
+        metadata::rows(question, resources)
     }
 
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
@@ -41,7 +41,7 @@ impl Dialect for BigQuery {
 
     /// An empty batch names no partition to replace, but `partitions` does.
     fn empty_batch_is_harmless(strategy: &str, config: &Map<String, Value>) -> bool {
-        !matches!(strategy, "insert_overwrite" | "microbatch")
+        !incremental::replaces_partitions(&strategy.into())
             || incremental::listed_partitions(config).is_ok_and(|listed| listed.is_empty())
     }
 
@@ -70,14 +70,6 @@ impl Dialect for BigQuery {
         let raw = call.args.first().or(call.kwargs.get("raw_partition_by"));
         Ok(Partition::read(raw)?.map_or(Value::Null, |partition| partition.for_jinja()))
     }
-}
-
-fn api(call: Value) -> String {
-    format!("API {call}")
-}
-
-fn table(relation: &Relation) -> Value {
-    json!({"project": relation.database, "dataset": relation.schema, "table": relation.name})
 }
 
 rabbet_sdk::export!(BigQuery);

@@ -1,20 +1,33 @@
 //! A MergeTree's rows are its active parts, so their checksums are its token. A merge moves it too, at no harm.
 
-use rabbet_sdk::changes::{cell, from_one_query};
-use rabbet_sdk::sql::{commas, escaped_literal, joined};
+use rabbet_sdk::changes::{from_one_query, typed};
+use rabbet_sdk::sql::{commas, escaped_literal};
 use rabbet_sdk::{Finding, Inquiry, Relation, Token};
+use serde::Deserialize;
 
 use crate::metadata::database_of;
 
+#[derive(Deserialize)]
+struct TableFacts {
+    engine: String,
+    definition_digest: String,
+    uuid: String,
+    parts_digest: String,
+    pending_mutations: u64,
+}
+
 pub fn tokens(inquiry: &Inquiry) -> Finding {
-    from_one_query(inquiry, query, |_, row| match (cell(row, 1), cell(row, 2)) {
-        ("View", definition) => Token::View { definition: definition.to_owned() },
-        (engine, _) if !engine.ends_with("MergeTree") => Token::unknown(format!("its engine is {engine}")),
-        _ if cell(row, 5) != "0" => Token::unknown("a mutation of it is under way"),
-        (_, definition) => {
-            Token::Rows { value: joined([definition, cell(row, 3), cell(row, 4)], " "), modified_at: None }
-        }
-    })
+    from_one_query(inquiry, query, typed(token))
+}
+
+fn token(_: &Relation, facts: TableFacts) -> Token {
+    let TableFacts { engine, definition_digest, uuid, parts_digest, pending_mutations } = facts;
+    match engine.as_str() {
+        "View" => Token::View { definition: definition_digest },
+        _ if !engine.ends_with("MergeTree") => Token::unknown(format!("its engine is {engine}")),
+        _ if pending_mutations > 0 => Token::unknown("a mutation of it is under way"),
+        _ => Token::Rows { value: format!("{definition_digest} {uuid} {parts_digest}"), modified_at: None },
+    }
 }
 
 fn query(relations: &[Relation]) -> String {

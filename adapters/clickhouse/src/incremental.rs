@@ -5,7 +5,7 @@
 
 use rabbet_sdk::sql::{all_of, commas, escaped_literal, joined};
 use rabbet_sdk::upsert::{self, SOURCE, TARGET};
-use rabbet_sdk::{Batch, Column, Fault, Guard, Plan};
+use rabbet_sdk::{Batch, Column, Fault, Guard, Plan, Strategy};
 
 use crate::types;
 
@@ -13,18 +13,18 @@ pub fn plan(batch: &Batch) -> Result<Plan, Fault> {
     let only_inserts = batch.config.get("inserts_only").is_some_and(|flag| flag == true);
     let is_keyed = batch.is_keyed() && !only_inserts;
     let mut plan = Plan { guards: every_value_fits(batch).into_iter().collect(), ..Plan::default() };
-    let old_rows = match batch.strategy.as_str() {
-        "microbatch" if !is_keyed => {
+    let old_rows = match &batch.strategy {
+        Strategy::Microbatch if !is_keyed => {
             return Err(Fault::new("on ClickHouse `microbatch` replaces rows by key, so it needs a `unique_key`"));
         }
-        "microbatch" => Some(all_of([with_listed_key(batch), within_window(batch)?])),
-        "delete+insert" => is_keyed.then(|| with_listed_key(batch)),
-        "auto" if is_keyed => {
+        Strategy::Microbatch => Some(all_of([with_listed_key(batch), within_window(batch)?])),
+        Strategy::DeleteInsert => is_keyed.then(|| with_listed_key(batch)),
+        Strategy::Auto if is_keyed => {
             let key = upsert::key_columns(batch)?;
             plan.guards.push(upsert::no_repeated_key(batch)?);
             upsert::arbiter(batch, key).is_none().then(|| with_same_key(batch, key))
         }
-        "append" | "auto" => None,
+        Strategy::Append | Strategy::Auto => None,
         other => return Err(Fault::new(format!("ClickHouse has no `{other}` strategy"))),
     };
     // A delete takes no alias.

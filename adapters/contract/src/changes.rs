@@ -39,6 +39,10 @@ pub enum Finding {
     Ask {
         queries: Vec<String>,
     },
+    /// Its answer has a row for each resource, with one cell: the resource as JSON.
+    Call {
+        call: crate::ServiceCall,
+    },
     /// One for each relation, in order.
     Tokens {
         tokens: Vec<Token>,

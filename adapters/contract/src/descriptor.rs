@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Syntax;
+use crate::{Capabilities, Conformance, Syntax};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Descriptor {
@@ -31,6 +31,8 @@ pub struct Descriptor {
     #[serde(default)]
     pub other_transports: Vec<OtherTransport>,
     #[serde(default)]
+    pub odbc: crate::OdbcRules,
+    #[serde(default)]
     pub tested_on: Option<TestedOn>,
     #[serde(default)]
     pub syntax: Syntax,
@@ -53,6 +55,8 @@ pub struct Descriptor {
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
+    pub conformance: Conformance,
+    #[serde(default)]
     pub proof: crate::ProofRules,
     /// The `adapter.*` methods that the `methods` interface answers.
     #[serde(default)]
@@ -63,6 +67,24 @@ pub struct Descriptor {
     /// Project `flags:` that the adapter's macros read from `adapter.behavior`, with their defaults.
     #[serde(default)]
     pub behavior_flags: BTreeMap<String, bool>,
+    #[serde(default)]
+    pub unsupported: Unsupported,
+}
+
+/// Names that dbt's adapter for the warehouse has, and this one lacks. Using one is an error that says so.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default)]
+pub struct Unsupported {
+    /// Methods of `adapter`.
+    pub adapter: Vec<String>,
+    /// Members of a relation.
+    pub relation: Vec<String>,
+    /// Members of a column.
+    pub column: Vec<String>,
+    /// Keys of `target`. One that the profile does not set is none.
+    pub target: Vec<String>,
+    /// By materialization or incremental strategy, the macros that dbt's would call. A node fails if its project overrides one.
+    pub overrides: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -158,6 +180,8 @@ pub struct RelationRules {
     pub renameable: Vec<String>,
     /// Relation types that `create or replace` works on.
     pub replaceable: Vec<String>,
+    /// Further members of a relation, each with the one value that it always has.
+    pub constants: BTreeMap<String, Value>,
 }
 
 impl Default for RelationRules {
@@ -175,6 +199,7 @@ impl Default for RelationRules {
             time_bound: None,
             renameable: Vec::new(),
             replaceable: Vec::new(),
+            constants: BTreeMap::new(),
         }
     }
 }
@@ -276,75 +301,4 @@ impl Default for SeedTypes {
             text: "text".into(),
         }
     }
-}
-
-/// How far the warehouse honours a kind of constraint.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ConstraintSupport {
-    Enforced,
-    NotEnforced,
-    #[default]
-    NotSupported,
-}
-
-/// Each defaults to the answer that is safe for a warehouse that says nothing. Some change nothing in a run, and only
-/// tell the conformance suite which cases apply.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default)]
-pub struct Capabilities {
-    /// The built-in incremental strategies that the adapter has.
-    pub strategies: Vec<String>,
-    /// Whether a microbatch model's batches may run at once.
-    pub concurrent_batches: bool,
-    /// Whether `microbatch` merges each batch on a `unique_key`. Otherwise it replaces the batch's window, with no key.
-    pub keyed_microbatch: bool,
-    /// Whether `microbatch` needs `partition_by`, and replaces only the partitions that a batch has rows for.
-    pub partitioned_microbatch: bool,
-    /// Whether a view takes a table's place only in a full refresh.
-    pub guards_tables_from_views: bool,
-    /// Whether `merge` and `delete+insert` match a null in a key with a null.
-    pub null_keys_match: bool,
-    /// Whether predicates choose the rows of a `delete+insert` batch, and not the old rows that they can replace.
-    pub predicates_filter_batch: bool,
-    /// Whether the warehouse refuses a space in a name, even in quotes.
-    pub plain_names: bool,
-    /// Whether a column can be dropped or retyped only if the table's config allows it.
-    pub fixed_columns: bool,
-    /// Whether each statement commits by itself, so that the host sends no `BEGIN` or `COMMIT`.
-    pub autocommit: bool,
-    /// Whether a batch is staged in a real table beside its target, for want of temporary ones.
-    pub stages_in_schema: bool,
-    /// Whether each load of a seed makes a new table, which takes the old one's place only once it is full.
-    pub rebuilds_seeds: bool,
-    /// Whether each keyed strategy inserts into a table that keeps one row a key. Nulls then match, and no predicate can.
-    pub keyed_tables: bool,
-    /// Whether the protocol's reset leaves settings behind, so that a connection with some is closed instead.
-    pub resets_by_reconnecting: bool,
-    /// Whether a rollback undoes changes to relations as well as to rows.
-    pub transactional_ddl: bool,
-    /// Whether a relation's lock outlasts the transaction, so that only a reset of the connection frees it.
-    pub session_locks: bool,
-    /// Whether the `indexes` config makes indexes.
-    pub indexes: bool,
-    pub materialized_views: bool,
-    /// Whether `varchar(n)` keeps its size, and can grow.
-    pub sized_strings: bool,
-    pub arrays: bool,
-    /// Whether the `grants` config grants.
-    pub grants: bool,
-    /// The grantee that stands for everyone, such as `public`.
-    pub public_grantee: Option<String>,
-    /// Whether a source's `external_location` is read in place of its table.
-    pub file_sources: bool,
-    /// Whether one connection can reach other databases than the profile's.
-    pub cross_database: bool,
-    /// Whether dropping a relation also drops the views on it.
-    pub drops_cascade: bool,
-    /// The profile field that, when true, makes each statement commit by itself.
-    pub transactions_off_field: Option<String>,
-    /// Whether a foreign key must name its table without the database.
-    pub local_foreign_keys: bool,
-    /// By dbt's name: `check`, `not_null`, `unique`, `primary_key`, `foreign_key`.
-    pub constraints: BTreeMap<String, ConstraintSupport>,
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Column, Index, Relation};
+use crate::{Column, Index, Relation, Strategy};
 
 /// How the name of an index starts that an adapter made for `auto`. The host drops it when it no longer fits the key.
 pub const KEY_INDEX_PREFIX: &str = "rabbet_key_";
@@ -12,7 +12,7 @@ pub const KEY_INDEX_PREFIX: &str = "rabbet_key_";
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Batch {
-    pub strategy: String,
+    pub strategy: Strategy,
     pub target: Relation,
     pub staged: Relation,
     /// The columns to write, with the table's types.
@@ -43,7 +43,7 @@ impl Batch {
 
     /// Whether the table is promised to hold each key once.
     pub fn is_keyed_auto(&self) -> bool {
-        self.strategy == "auto" && self.is_keyed()
+        self.strategy == Strategy::Auto && self.is_keyed()
     }
 }
 
@@ -89,7 +89,7 @@ pub struct Window {
 pub struct Probe {
     pub select: String,
     /// None if the question is only whether there are rows.
-    pub strategy: Option<String>,
+    pub strategy: Option<Strategy>,
     pub config: Map<String, Value>,
 }
 

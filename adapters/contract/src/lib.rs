@@ -2,6 +2,7 @@
 //!
 //! A field that is added later must have a default, so that older adapters and hosts still understand each other.
 
+mod capabilities;
 mod changes;
 mod copying;
 mod descriptor;
@@ -9,10 +10,15 @@ mod incremental;
 mod loading;
 mod locking;
 mod metadata;
+mod odbc;
 mod plan;
 mod proof;
+pub mod rows;
+mod services;
+mod strategy;
 mod syntax;
 
+pub use capabilities::*;
 pub use changes::*;
 pub use copying::*;
 pub use descriptor::*;
@@ -20,8 +26,11 @@ pub use incremental::*;
 pub use loading::*;
 pub use locking::*;
 pub use metadata::*;
+pub use odbc::*;
 pub use plan::*;
 pub use proof::*;
+pub use services::*;
+pub use strategy::*;
 pub use syntax::*;
 
 /// The version of the WIT package.

@@ -2,13 +2,40 @@
 //!
 //! `last_altered` is promised for a table's definition alone, so it proves nothing of the rows.
 
-use rabbet_sdk::changes::{cell, unreadable};
+use rabbet_sdk::changes::read_rows;
 use rabbet_sdk::sql::{backticked, escaped_literal, joined};
 use rabbet_sdk::{Answer, Finding, Inquiry, Relation, Token};
+use serde::Deserialize;
 
 use crate::metadata::{INFORMATION, in_schema};
 
-type Row = [Option<String>];
+/// How many tables one query asks for their history.
+const HISTORIES_A_QUERY: usize = 50;
+
+/// One thing that the catalog says of a relation.
+#[derive(Deserialize)]
+struct Fact {
+    catalog: String,
+    schema: String,
+    table: String,
+    kind: FactKind,
+    value: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum FactKind {
+    Format,
+    View,
+    Policy,
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    place: usize,
+    version: u64,
+    milliseconds: i64,
+}
 
 /// Asks the catalog what each relation is, and then the Delta tables for their last commits.
 pub fn tokens(inquiry: &Inquiry) -> Finding {
@@ -20,15 +47,19 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
     let listed: Vec<_> = relations.iter().enumerate().filter_map(|(place, it)| Some((place, named(it)?))).collect();
     if !listed.is_empty() {
         let Some(answer) = answers.next() else { return Finding::Ask { queries: vec![catalog(&listed)] } };
+        let facts = read_rows::<Fact>(answer);
         for (place, _) in listed {
-            tokens[place] = from_catalog(&relations[place], answer);
+            tokens[place] = match &facts {
+                Ok(facts) => from_catalog(&relations[place], facts),
+                Err(doubt) => Some(doubt.clone()),
+            };
         }
     }
 
     // One table without a history would fail the query for all, so those that the catalog has not vouched for go alone.
     let (vouched, others): (Vec<_>, Vec<_>) =
         (0..relations.len()).filter(|place| tokens[*place].is_none()).partition(|it| named(&relations[*it]).is_some());
-    let groups: Vec<&[usize]> = vouched.chunks(50).chain(others.chunks(1)).collect();
+    let groups: Vec<&[usize]> = vouched.chunks(HISTORIES_A_QUERY).chain(others.chunks(1)).collect();
     if answers.len() < groups.len() {
         return Finding::Ask { queries: groups.iter().map(|places| histories(relations, places)).collect() };
     }
@@ -48,7 +79,7 @@ fn named(relation: &Relation) -> Option<String> {
     Some(format!("({schema} and table_name = {})", escaped_literal(&relation.name.to_lowercase())))
 }
 
-/// Each row is a relation's name, a fact and its value.
+/// Each row is a [`Fact`].
 fn catalog(listed: &[(usize, String)]) -> String {
     let among = joined(listed.iter().map(|(_, condition)| condition), " or ");
     let facts = [
@@ -63,14 +94,13 @@ fn catalog(listed: &[(usize, String)]) -> String {
     joined(facts.map(select), "\nunion all\n")
 }
 
-fn from_catalog(relation: &Relation, answer: &Answer) -> Option<Token> {
-    if let Some(error) = &answer.error {
-        return Some(unreadable(error));
-    }
+fn from_catalog(relation: &Relation, facts: &[Fact]) -> Option<Token> {
     let name = parts(relation).map(str::to_lowercase);
-    let is_own = |row: &Row| [0, 1, 2].map(|place| cell(row, place)) == name;
-    let fact = |fact| answer.rows.iter().find(|row| is_own(row) && cell(row, 3) == fact).map(|row| cell(row, 4));
-    Some(match (fact("format"), fact("view"), fact("policy")) {
+    let fact = |kind| {
+        let found = facts.iter().find(|it| it.kind == kind && [&it.catalog, &it.schema, &it.table] == name.each_ref());
+        found.map(|it| it.value.as_deref().unwrap_or_default())
+    };
+    Some(match (fact(FactKind::Format), fact(FactKind::View), fact(FactKind::Policy)) {
         (None, ..) => Token::Absent,
         (_, _, Some(policy)) => Token::unknown(policy),
         // Only its owner is shown a view's SQL.
@@ -95,7 +125,9 @@ fn from_history(place: usize, answer: &Answer) -> Option<Token> {
     if let Some(error) = &answer.error {
         return Some(Token::unknown(format!("its history cannot be read ({error})")));
     }
-    let row = answer.rows.iter().find(|row| cell(row, 0).parse() == Ok(place))?;
-    let (version, milliseconds): (u64, i64) = (cell(row, 1).parse().ok()?, cell(row, 2).parse().ok()?);
+    let Commit { version, milliseconds, .. } = match read_rows::<Commit>(answer) {
+        Ok(commits) => commits.into_iter().find(|commit| commit.place == place)?,
+        Err(doubt) => return Some(doubt),
+    };
     Some(Token::Rows { value: format!("{version}@{milliseconds}"), modified_at: Some(milliseconds / 1000) })
 }

@@ -14,10 +14,11 @@ use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::upsert::no_repeated_key;
 use rabbet_sdk::{
     Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, widening,
+    Reading, Strategy, widening,
 };
 
 const MOST_DIGITS: u32 = 38;
+const REPLACE_WHERE: &str = "replace_where";
 
 struct Databricks;
 
@@ -31,16 +32,16 @@ impl Dialect for Databricks {
     }
 
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
-        let statement = match batch.strategy.as_str() {
-            "auto" if batch.is_keyed() => {
+        let statement = match &batch.strategy {
+            Strategy::Auto if batch.is_keyed() => {
                 return Ok(Plan::of([merge::statement(batch)?]).guarded_by(no_repeated_key(batch)?));
             }
-            "merge" => merge::statement(batch)?,
-            "delete+insert" if batch.is_keyed() => replace::by_key(batch),
-            "append" | "delete+insert" | "auto" => replace::nothing(batch),
-            "insert_overwrite" => replace::partitions(batch),
-            "replace_where" => replace::matching(batch, &batch.predicates),
-            "microbatch" => replace::window(batch)?,
+            Strategy::Merge => merge::statement(batch)?,
+            Strategy::DeleteInsert if batch.is_keyed() => replace::by_key(batch),
+            Strategy::Append | Strategy::DeleteInsert | Strategy::Auto => replace::nothing(batch),
+            Strategy::InsertOverwrite => replace::partitions(batch),
+            Strategy::Custom(name) if name == REPLACE_WHERE => replace::matching(batch, &batch.predicates),
+            Strategy::Microbatch => replace::window(batch)?,
             other => return Err(Fault::new(format!("this adapter has no `{other}` strategy"))),
         };
         Ok(Plan::of([statement]))
@@ -51,9 +52,10 @@ impl Dialect for Databricks {
     }
 
     fn empty_batch_is_harmless(strategy: &str, config: &Map<String, Value>) -> bool {
-        match strategy {
-            "merge" | "auto" => !merge::reaches_unmatched_rows(config),
-            _ => matches!(strategy, "append" | "delete+insert"),
+        match Strategy::from(strategy) {
+            Strategy::Merge | Strategy::Auto => !merge::reaches_unmatched_rows(config),
+            Strategy::Append | Strategy::DeleteInsert => true,
+            _ => false,
         }
     }
 

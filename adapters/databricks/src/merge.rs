@@ -3,7 +3,7 @@
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::sql::{all_of, commas};
 use rabbet_sdk::upsert::{SOURCE, TARGET, assignments, key_columns};
-use rabbet_sdk::{Batch, Column, Fault};
+use rabbet_sdk::{Batch, Column, Fault, Strategy};
 
 use crate::sql::column;
 
@@ -88,7 +88,7 @@ fn key_matches(batch: &Batch, source: &str, target: &str) -> Result<Vec<String>,
     let as_given = |key: String| format!("{source}.{key} <=> {target}.{key}");
     Ok(match batch.key.parts() {
         [] => vec!["false".into()],
-        _ if batch.strategy == "auto" => key_columns(batch)?.iter().map(as_stored).collect(),
+        _ if batch.strategy == Strategy::Auto => key_columns(batch)?.iter().map(as_stored).collect(),
         parts => parts.iter().map(|part| as_given(column(part))).collect(),
     })
 }

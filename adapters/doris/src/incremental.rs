@@ -2,7 +2,7 @@
 
 use rabbet_sdk::serde_json::Value;
 use rabbet_sdk::sql::{backticked, commas};
-use rabbet_sdk::{Batch, Fault, Guard, Plan, upsert};
+use rabbet_sdk::{Batch, Fault, Guard, Plan, Strategy, upsert};
 
 pub fn plan(batch: &Batch) -> Result<Plan, Fault> {
     if !batch.predicates.is_empty() {
@@ -11,10 +11,10 @@ pub fn plan(batch: &Batch) -> Result<Plan, Fault> {
         ));
     }
     let insert = Plan::of([upsert::append(batch)]);
-    match batch.strategy.as_str() {
-        "merge" | "auto" if batch.is_keyed() => Ok(insert.guarded_by(no_repeated_key(batch))),
-        "append" | "merge" | "auto" => Ok(insert),
-        "insert_overwrite" => {
+    match &batch.strategy {
+        Strategy::Merge | Strategy::Auto if batch.is_keyed() => Ok(insert.guarded_by(no_repeated_key(batch))),
+        Strategy::Append | Strategy::Merge | Strategy::Auto => Ok(insert),
+        Strategy::InsertOverwrite => {
             let (Batch { target, staged, .. }, columns) = (batch, commas(&batch.columns));
             let partitions = overwritten(batch.config.get("overwrite_partitions"))?;
             Ok(Plan::of([format!(

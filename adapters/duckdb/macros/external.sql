@@ -12,7 +12,7 @@
   {% set file = duckdb_external_file(relation, config, columns) %}
   {% set is_padded = not file.keeps_columns and not run_query('select 1 from %s limit 1' % staged) | length %}
   {% if is_padded %}{% do run_query('insert into %s default values' % staged) %}{% endif %}
-  {% do run_query('copy %s to %s (%s)' % (staged, file.location, file.write_options)) %}
+  {% do write_to_file(staged, file.path, file.write_options) %}
   {% do adapter.unstage(staged) %}
 
   {% do rabbet_rebuild(relation, duckdb_read_external(file, is_padded)) %}
@@ -21,29 +21,41 @@
   {% do return(rabbet_commit(relation)) %}
 {% endmaterialization %}
 
-{% macro duckdb_external_file(relation, config, columns=[]) %}
-  {% set given = config.get('options') or {} %}
+{% macro write_to_file(relation, location, options) %}
+  {% do run_query('copy %s to %s (%s)' % (relation, rabbet_literal(location), options)) %}
+{% endmacro %}
+
+{% macro render_write_options(config) %}
+  {% set given, options = config.get('options') or {}, {} %}
   {% if given is not mapping %}{% do exceptions.raise_compiler_error('`options` must be a mapping') %}{% endif %}
-  {% set options, read_options = {}, {} %}
   {% for name, value in given.items() %}
     {% do options.update({name: render(value) if value is string else value}) %}
   {% endfor %}
   {% for name in ['format', 'delimiter'] if config.get(name) %}{% do options.update({name: render(config.get(name))}) %}{% endfor %}
+  {% do return(options) %}
+{% endmacro %}
+
+{% macro duckdb_external_file(relation, config, columns=[]) %}
+  {% set location = config.get('location') or external_location(relation, config) | trim %}
+  {% do return(duckdb_file_at(render(location), render_write_options(config), config, columns)) %}
+{% endmacro %}
+
+{# `files` is the pattern to read, where the caller has its own. #}
+{% macro duckdb_file_at(location, options, config={}, columns=[], files=none) %}
+  {% set read_options = {} %}
   {% for format in ['csv', 'json', 'parquet'] %}{% do read_options.update({format: config.get(format ~ '_read_options')}) %}{% endfor %}
-  {% do return(adapter.external_file({
-    'location': render(config.get('location')) if config.get('location') else none,
-    'stem': target.external_root ~ '/' ~ relation.identifier,
-    'write_options': options,
-    'read_options': read_options,
-    'columns': columns,
-  })) %}
+  {% do return(adapter.external_file(
+    {'location': location, 'stem': '', 'write_options': options, 'read_options': read_options, 'columns': columns, 'files': files}
+  )) %}
 {% endmacro %}
 
 {# A file that cannot tell its columns without a row is padded with one row of nulls, which the view leaves out. #}
 {% macro duckdb_read_external(file, is_padded) %}select * from {{ file.reader }}{{ ' limit 0' if is_padded }}{% endmacro %}
 
 {% macro external_location(relation, config) -%}
-  {{ duckdb_external_file(relation, config).location[1:-1] | replace("''", "'") if execute }}
+  {{ adapter.external_file({
+    'stem': target.external_root ~ '/' ~ relation.identifier, 'write_options': render_write_options(config), 'read_options': {}, 'columns': [],
+  }).path if execute }}
 {%- endmacro %}
 
 {% macro location_exists(location) %}

@@ -1,13 +1,13 @@
 {# DuckDB will not drop a table that a foreign key points at, nor drop the key by itself. #}
 
-{% macro duckdb_declares_foreign_key() %}
-  {% if not rabbet_has_contract() %}{% do return(false) %}{% endif %}
-  {% set constraints = model.columns.values() | map(attribute='constraints') | sum(start=model.constraints) %}
-  {% do return('foreign_key' in constraints | map(attribute='type')) %}
+{% macro enforced_constraint_types() %}
+  {% if not rabbet_has_contract() %}{% do return([]) %}{% endif %}
+  {% do return(model.columns.values() | map(attribute='constraints') | sum(start=model.constraints) | map(attribute='type') | list) %}
 {% endmacro %}
 
 {% macro duckdb_drop_replaced(relation) %}
   {% if relation.is_table and rabbet_has_contract() %}{% do duckdb_release_foreign_keys(relation) %}{% endif %}
+  {% if adapter.is_overridden(['drop_indexes_on_relation']) %}{% do drop_indexes_on_relation(relation) %}{% endif %}
   {% do adapter.drop_relation(relation) %}
 {% endmacro %}
 

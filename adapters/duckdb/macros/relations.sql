@@ -1,12 +1,33 @@
 {# Creating and replacing relations. #}
 
 {% macro duckdb__create_table_as(temporary, relation, compiled_code, language='sql') -%}
-  {% for name in ['partitioned_by', 'sorted_by'] if config.get(name) or kwargs.get(name) -%}
-    {% do adapter.warn_once('`' ~ name ~ '` is not supported on DuckDB, and has no effect.') -%}
-  {% endfor -%}
-  {% set options = '' if temporary else config.get('table_properties') or '' -%}
-  {{ rabbet_create_table(temporary, relation, compiled_code, options=options) }}
+  {% do duckdb_no_layout('partitioned_by', kwargs.get('partitioned_by') or duckdb__get_partitioned_by(relation, temporary)) -%}
+  {% do duckdb_no_layout('sorted_by', kwargs.get('sorted_by') or duckdb__get_sorted_by(relation, temporary)) -%}
+  {{ rabbet_create_table(temporary, relation, compiled_code, options=duckdb__get_create_table_options(relation, temporary)) }}
 {%- endmacro %}
+
+{% macro duckdb__get_create_table_options(relation, temporary, partitioned_by=none) %}
+  {% do return('' if temporary else create_table_options(relation, temporary) | trim) %}
+{% endmacro %}
+
+{% macro create_table_options(relation, temporary) %}
+  {% do return(adapter.dispatch('create_table_options', 'dbt')(relation, temporary)) %}
+{% endmacro %}
+{% macro duckdb__create_table_options(relation, temporary) %}{% do return(config.get('table_properties') or '') %}{% endmacro %}
+
+{% macro get_column_names() %}({{ dbt.default__get_column_names() }}){% endmacro %}
+{% macro duckdb__get_column_names() %}{{ (get_column_names() | trim)[1:-1] }}{% endmacro %}
+
+{# Only DuckLake has such layouts. #}
+{% macro duckdb__get_partitioned_by(relation, temporary) %}{% do return(duckdb_no_layout('partitioned_by')) %}{% endmacro %}
+{% macro duckdb__get_sorted_by(relation, temporary) %}{% do return(duckdb_no_layout('sorted_by')) %}{% endmacro %}
+
+{% macro duckdb_no_layout(name, given=none) %}
+  {% if given or config.get(name) %}
+    {% do adapter.warn_once('`' ~ name ~ '` is not supported on DuckDB, and has no effect.') %}
+  {% endif %}
+  {% do return(none) %}
+{% endmacro %}
 
 {% macro duckdb__create_view_as(relation, sql) %}{% do return(dbt.default__create_view_as(relation, sql)) %}{% endmacro %}
 
@@ -16,7 +37,7 @@
 #}
 {% macro duckdb__rabbet_rebuild(relation, select) %}
   {% set existing = load_cached_relation(relation) %}
-  {% set is_in_place = (existing is none and not relation.is_view) or duckdb_declares_foreign_key() %}
+  {% set is_in_place = (existing is none and not relation.is_view) or 'foreign_key' in enforced_constraint_types() %}
   {% set fresh = relation if is_in_place else make_intermediate_relation(relation) %}
   {% do adapter.begin() %}
   {% if existing and is_in_place %}{% do duckdb_drop_replaced(existing) %}{% endif %}
@@ -63,7 +84,7 @@
 
 {% macro duckdb__rabbet_seed_type(declared) %}{{ type_float() if declared | trim | lower == 'float' else declared }}{% endmacro %}
 
-{# dbt's own adapter has these three, so a project or a package may call them by name. #}
+{# dbt's own adapter has the rest, so a project or a package may call or override them by name. #}
 {% macro duckdb__make_temp_relation(base_relation, suffix) %}
   {% do return(dbt.default__make_temp_relation(base_relation, suffix)) %}
 {% endmacro %}
@@ -72,4 +93,5 @@
   {% do return(dbt.default__get_columns_in_relation(relation)) %}
 {% endmacro %}
 
+{% macro duckdb__rabbet_comment_text(description) %}{{ duckdb_escape_comment(description) }}{% endmacro %}
 {% macro duckdb_escape_comment(comment) %}{{ rabbet_literal(comment) }}{% endmacro %}

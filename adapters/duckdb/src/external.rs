@@ -32,6 +32,8 @@ struct Request {
     /// By format.
     read_options: BTreeMap<String, Option<BTreeMap<String, Value>>>,
     columns: Vec<String>,
+    /// What to read, if not what was written at `location`.
+    files: Option<String>,
 }
 
 pub fn text_of(value: &Value) -> String {
@@ -50,7 +52,7 @@ fn is_off(value: &str) -> bool {
 }
 
 /// Gives `location`, `write_options` and `reader` as SQL, and `keeps_columns`: whether a file with no rows still
-/// tells its columns.
+/// tells its columns. `path`, `files`, `format` and the settled `options` are plain text.
 pub fn describe(request: &Value) -> Result<Value, Fault> {
     let request: Request = serde_json::from_value(request.clone())
         .map_err(|error| Fault::new(format!("the `external` config is not valid: {error}")))?;
@@ -63,13 +65,17 @@ pub fn describe(request: &Value) -> Result<Value, Fault> {
         false => format!("{}.{}", request.stem, options.get("format").map_or("parquet", String::as_str)),
     });
     let format = settle_format(&location, &mut options)?;
-    let files = files_of(&location, &format, &options);
+    let files = request.files.clone().unwrap_or_else(|| files_of(&location, &format, &options));
     let arguments = read_options(&request, &format, &options).into_iter().map(|(name, sql)| format!("{name} = {sql}"));
     Ok(json!({
         "location": literal(&location),
         "write_options": commas(options.iter().map(|(name, value)| write_option(name, value))),
         "reader": format!("read_{format}({})", commas([literal(&files)].into_iter().chain(arguments))),
         "keeps_columns": format == "parquet" && files == location,
+        "path": location,
+        "files": files,
+        "format": format,
+        "options": options,
     }))
 }
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod copying;
+mod digests;
 mod external;
 mod merge;
 mod metadata;
@@ -12,7 +13,7 @@ use rabbet_sdk::sql::all_of;
 use rabbet_sdk::upsert::{self, SOURCE};
 use rabbet_sdk::{
     Batch, Dialect, Fault, Finding, Inquiry, Key, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, Relation,
+    Reading, Relation, Strategy,
 };
 
 struct DuckDb;
@@ -55,9 +56,10 @@ impl Dialect for DuckDb {
     }
 
     fn empty_batch_is_harmless(strategy: &str, config: &Map<String, Value>) -> bool {
-        match strategy {
-            "merge" => merge::Options::read(config).is_ok_and(|options| !options.reaches_unmatched_rows()),
-            _ => matches!(strategy, "append" | "delete+insert" | "auto"),
+        match Strategy::from(strategy) {
+            Strategy::Merge => merge::Options::read(config).is_ok_and(|options| !options.reaches_unmatched_rows()),
+            Strategy::Append | Strategy::DeleteInsert | Strategy::Auto => true,
+            _ => false,
         }
     }
 

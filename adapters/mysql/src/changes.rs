@@ -6,13 +6,14 @@
 
 use std::collections::BTreeSet;
 
-use rabbet_sdk::changes::{cell, unreadable};
+use rabbet_sdk::changes::read_rows;
+use rabbet_sdk::rows::from_row;
 use rabbet_sdk::sql::{backticked, commas, joined};
 use rabbet_sdk::{Answer, Finding, Inquiry, Relation, Token};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::literal;
-
-type Row = Vec<Option<String>>;
 
 /// InnoDB prints its times in the system's zone. It shows this list from a cache, so a transaction is begun here:
 /// the latest start in the list then tells how fresh it is.
@@ -24,6 +25,87 @@ const MEMORY: &str = "select @@table_definition_cache, group_concat(
   if(variable_name = 'UPTIME', unix_timestamp() - variable_value, variable_value) order by variable_name)
 from information_schema.global_status where variable_name in ('UPTIME', 'COM_FLUSH', 'TABLE_OPEN_CACHE_OVERFLOWS')";
 
+#[derive(Deserialize)]
+struct Table {
+    schema: String,
+    name: String,
+    kind: String,
+    engine: Option<String>,
+    updated: Option<Seconds>,
+    created: Option<Seconds>,
+    options: Option<String>,
+    lower_case_table_names: u8,
+}
+
+#[derive(Deserialize)]
+struct Column {
+    schema: String,
+    table: String,
+    name: String,
+    data_type: String,
+    _whole_type: IgnoredAny,
+    _collation: IgnoredAny,
+    extra: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct View {
+    schema: String,
+    name: String,
+    definition: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Transaction {
+    started: Seconds,
+}
+
+/// The start of a row of InnoDB's dictionary, whose other columns differ between servers.
+#[derive(Deserialize)]
+struct DictionaryEntry {
+    _id: IgnoredAny,
+    name: String,
+}
+
+/// The answer to [`MEMORY`].
+#[derive(Deserialize)]
+struct Memory {
+    cache_size: u64,
+    counters: String,
+}
+
+/// Since 1970, less any fraction.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Seconds(i64);
+
+impl TryFrom<String> for Seconds {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.split('.').next().unwrap_or_default().parse().map(Self)
+    }
+}
+
+type Row = Vec<Option<String>>;
+
+struct Catalog<'a> {
+    tables: Vec<Table>,
+    /// Each with its whole row, all of which goes into a token.
+    columns: Vec<(Column, &'a Row)>,
+    views: Vec<View>,
+}
+
+impl<'a> Catalog<'a> {
+    fn read(tables: &Answer, columns: &'a Answer, views: &Answer) -> Result<Self, Token> {
+        Ok(Self {
+            tables: read_rows(tables)?,
+            columns: read_rows(columns)?.into_iter().zip(&columns.rows).collect(),
+            views: read_rows(views)?,
+        })
+    }
+}
+
 pub fn tokens(inquiry: &Inquiry) -> Finding {
     let is_mariadb = inquiry.server.get("server_version").is_some_and(|version| version.contains("MariaDB"));
     let (tables, columns, views, clock) = match &inquiry.answers[..] {
@@ -34,9 +116,10 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
         }
         _ => return Finding::Tokens { tokens: Vec::new() },
     };
-    let token = |relation| match [tables, columns, views].into_iter().find_map(|answer| answer.error.as_ref()) {
-        Some(error) => unreadable(error),
-        None => token(relation, tables, columns, views, clock.as_ref()),
+    let catalog = Catalog::read(tables, columns, views);
+    let token = |relation| match &catalog {
+        Ok(catalog) => token(relation, catalog, clock.as_ref()),
+        Err(doubt) => doubt.clone(),
     };
     Finding::Tokens { tokens: inquiry.relations.iter().map(token).collect() }
 }
@@ -83,24 +166,30 @@ fn schema_of(relation: &Relation) -> &str {
     relation.schema.as_deref().unwrap_or_default()
 }
 
-fn token(relation: &Relation, tables: &Answer, columns: &Answer, views: &Answer, clock: Option<&Clock>) -> Token {
-    let is_it = |row: &&Row| {
-        let same = |held: &str, asked: &str| held == asked || (cell(row, 7) != "0" && held.eq_ignore_ascii_case(asked));
-        same(cell(row, 0), schema_of(relation)) && same(cell(row, 1), &relation.name)
+fn token(relation: &Relation, catalog: &Catalog, clock: Option<&Clock>) -> Token {
+    let is_asked = |table: &&Table| {
+        let ignores_case = table.lower_case_table_names != 0;
+        let same = |held: &str, asked: &str| held == asked || (ignores_case && held.eq_ignore_ascii_case(asked));
+        same(&table.schema, schema_of(relation)) && same(&table.name, &relation.name)
     };
-    let Some(table) = tables.rows.iter().find(is_it) else { return Token::Absent };
-    let is_its = |row: &&Row| row.get(..2) == table.get(..2);
-    let columns: Vec<_> = columns.rows.iter().filter(is_its).collect();
-    match (cell(table, 2), cell(table, 3)) {
-        ("VIEW", _) => match views.rows.iter().find(is_its).map(|view| cell(view, 2)) {
-            None | Some("") => Token::unknown("it is a view"),
-            Some(definition) => Token::View { definition: definition.to_owned() },
-        },
+    let Some(table) = catalog.tables.iter().find(is_asked) else { return Token::Absent };
+    let is_own = |schema: &str, name: &str| schema == table.schema && name == table.name;
+    let own_columns = catalog.columns.iter().filter(|(column, _)| is_own(&column.schema, &column.table));
+    let (columns, rows): (Vec<&Column>, Vec<&Row>) = own_columns.map(|(column, row)| (column, *row)).unzip();
+    match (table.kind.as_str(), table.engine.as_deref().unwrap_or_default()) {
+        ("VIEW", _) => {
+            let view = catalog.views.iter().find(|view| is_own(&view.schema, &view.name));
+            match view.and_then(|view| view.definition.as_deref()) {
+                None | Some("") => Token::unknown("it is a view"),
+                Some(definition) => Token::View { definition: definition.to_owned() },
+            }
+        }
         ("BASE TABLE" | "SYSTEM VERSIONED", "InnoDB") if !columns.is_empty() => {
             // A virtual column may read the clock. A partitioned table shows only its latest partition's time.
-            let has_virtual = columns.iter().any(|column| cell(column, 6).contains("VIRTUAL"));
-            let clock = clock.filter(|_| !has_virtual && !cell(table, 6).contains("partitioned"));
-            let facts = format!("{columns:?}");
+            let has_virtual = columns.iter().flat_map(|column| &column.extra).any(|extra| extra.contains("VIRTUAL"));
+            let is_partitioned = table.options.as_ref().is_some_and(|options| options.contains("partitioned"));
+            let clock = clock.filter(|_| !has_virtual && !is_partitioned);
+            let facts = format!("{rows:?}");
             clock.and_then(|clock| clock.token(table, &facts)).unwrap_or_else(|| scan(table, &columns, facts))
         }
         (_, engine) => Token::unknown(format!("its engine is {engine}, which keeps no proof of changes")),
@@ -113,24 +202,26 @@ struct Clock<'a> {
     starts: Vec<i64>,
     ids: &'a [Row],
     /// Moves whenever an `update_time` may have been forgotten. None if that can happen unseen.
-    memory: Option<&'a str>,
+    memory: Option<String>,
 }
 
 impl<'a> Clock<'a> {
-    fn read(transactions: &Answer, ids: &'a Answer, memory: Option<&'a Answer>) -> Option<Self> {
-        let starts = transactions.rows.iter().map(|row| seconds(cell(row, 0))).collect::<Option<_>>()?;
+    fn read(transactions: &Answer, ids: &'a Answer, memory: Option<&Answer>) -> Option<Self> {
+        let starts = read_rows::<Transaction>(transactions).ok()?.iter().map(|it| it.started.0).collect();
+        // Each row of the dictionary ends with the number of tables on the server.
         let tables: u64 = ids.rows.first()?.last()?.as_deref()?.parse().ok()?;
-        let memory = memory.and_then(|answer| answer.rows.first());
-        let memory = memory.filter(|row| cell(row, 0).parse().is_ok_and(|room: u64| tables <= room));
-        transactions.error.is_none().then(|| Self { starts, ids: &ids.rows, memory: memory.map(|row| cell(row, 1)) })
+        let memory = memory.and_then(|answer| read_rows::<Memory>(answer).ok()?.pop());
+        let memory = memory.filter(|memory| tables <= memory.cache_size).map(|memory| memory.counters);
+        Some(Self { starts, ids: &ids.rows, memory })
     }
 
     /// None if only the rows can tell.
-    fn token(&self, table: &Row, columns: &str) -> Option<Token> {
-        let name = format!("{}/{}", cell(table, 0), cell(table, 1));
-        let (_total, id) = self.ids.iter().find(|row| cell(row, 1) == name)?.split_last()?;
-        let (updated, created) = (seconds(cell(table, 4)), seconds(cell(table, 5))?);
-        let memory = if updated.is_some() { "" } else { self.memory? };
+    fn token(&self, table: &Table, columns: &str) -> Option<Token> {
+        let name = format!("{}/{}", table.schema, table.name);
+        let is_own = |row: &&Row| from_row(row).is_ok_and(|entry: DictionaryEntry| entry.name == name);
+        let (_total, id) = self.ids.iter().find(is_own)?.split_last()?;
+        let (updated, Seconds(created)) = (table.updated.map(|Seconds(updated)| updated), table.created?);
+        let memory = if updated.is_some() { "" } else { self.memory.as_deref()? };
         let latest = updated.unwrap_or(created).max(created);
         Some(if self.starts.iter().all(|start| *start <= latest) {
             Token::unknown("it may have been written within the last second")
@@ -142,13 +233,9 @@ impl<'a> Clock<'a> {
     }
 }
 
-fn seconds(text: &str) -> Option<i64> {
-    text.split('.').next()?.parse().ok()
-}
-
 /// Each cell is digested or quoted first, so that no two rows join into one text.
-fn scan(table: &Row, columns: &[&Row], facts: String) -> Token {
-    let digested = |column: &&Row| match (backticked(cell(column, 2)), cell(column, 3)) {
+fn scan(table: &Table, columns: &[&Column], facts: String) -> Token {
+    let digested = |column: &&Column| match (backticked(&column.name), column.data_type.as_str()) {
         (name, "timestamp") => format!("quote(unix_timestamp({name}))"),
         (name, "float") => format!("quote({name} + 0e0)"),
         (name, kind)
@@ -159,10 +246,41 @@ fn scan(table: &Row, columns: &[&Row], facts: String) -> Token {
         (name, _) => format!("quote(sha2({name}, 256))"),
     };
     let row = format!("concat_ws(',', {})", commas(columns.iter().map(digested)));
-    let name = format!("{}.{}", backticked(cell(table, 0)), backticked(cell(table, 1)));
+    let name = format!("{}.{}", backticked(&table.schema), backticked(&table.name));
     Token::Scan {
         facts,
         sql: format!("select count(*), sum(cast(conv(left(sha2({row}, 256), 16), 16, 10) as unsigned)) from {name}"),
         opening: "set transaction isolation level repeatable read; start transaction read only".into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The token of a table whose `update_time` is given as this.
+    fn token_with(updated: &str) -> Token {
+        let answer = |row: &str| Answer { rows: vec![row.split(',').map(|it| Some(it.into())).collect()], error: None };
+        let answers = vec![
+            answer("300"),
+            Answer::default(),
+            answer(&format!("shop,orders,BASE TABLE,InnoDB,{updated},100,,0")),
+            answer("shop,orders,id,int,int(11),,,1"),
+            Answer::default(),
+            answer("7,shop/orders,1"),
+            Answer::default(),
+            answer("400,0"),
+        ];
+        let relations = vec![Relation { schema: Some("shop".into()), name: "orders".into(), ..Relation::default() }];
+        match tokens(&Inquiry { relations, answers, ..Inquiry::default() }) {
+            Finding::Tokens { mut tokens } => tokens.remove(0),
+            _ => panic!("all is answered"),
+        }
+    }
+
+    #[test]
+    fn a_time_that_cannot_be_read_does_not_pass_for_never_written() {
+        assert!(matches!(token_with("200.000000"), Token::Rows { modified_at: Some(200), .. }));
+        assert!(matches!(token_with("noon"), Token::Unknown { reason } if reason.contains("`updated`")));
     }
 }

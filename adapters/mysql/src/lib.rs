@@ -10,7 +10,7 @@ use rabbet_sdk::serde_json::Value;
 use rabbet_sdk::sql::stable_hash;
 use rabbet_sdk::{
     Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, Relation, Window, upsert,
+    Reading, Relation, Strategy, Window, upsert,
 };
 
 /// MariaDB has no way to say "for ever".
@@ -30,12 +30,14 @@ impl Dialect for MySql {
     }
 
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
-        match batch.strategy.as_str() {
-            "microbatch" => Self::microbatch(batch),
-            "merge" if batch.is_keyed() => Ok(keyed::merge(batch)),
-            "delete+insert" if batch.is_keyed() => Ok(keyed::delete_insert(batch)),
-            "auto" if batch.is_keyed() => keyed::upsert(batch),
-            "append" | "merge" | "delete+insert" | "auto" => Ok(Plan::of([upsert::append(batch)])),
+        match &batch.strategy {
+            Strategy::Microbatch => Self::microbatch(batch),
+            Strategy::Merge if batch.is_keyed() => Ok(keyed::merge(batch)),
+            Strategy::DeleteInsert if batch.is_keyed() => Ok(keyed::delete_insert(batch)),
+            Strategy::Auto if batch.is_keyed() => keyed::upsert(batch),
+            Strategy::Append | Strategy::Merge | Strategy::DeleteInsert | Strategy::Auto => {
+                Ok(Plan::of([upsert::append(batch)]))
+            }
             other => Err(Fault::new(format!("this adapter has no `{other}` strategy"))),
         }
     }

@@ -21,7 +21,7 @@
   {% set change %}
   restorals := (
     select string_agg(script, '; ' order by turn)
-    from ({{ postgres_column_fittings('root::regclass', postgres_column_numbers('root', changes.moved), postgres_column_numbers('root', changes.gone)) }}) held
+    from ({{ postgres_column_attributes('root::regclass', postgres_column_numbers('root', changes.moved), postgres_column_numbers('root', changes.gone)) }}) held
   );
   execute {{ rabbet_literal('truncate table only %s' % (copy,)) }};
   {% if alterations %}execute {{ rabbet_literal('alter table %s %s' % (copy, alterations | join(', '))) }};{% endif %}
@@ -53,7 +53,7 @@ end
 {%- endmacro %}
 
 {# The scripts that put back what Postgres drops with the columns `moved`, unless it needs one of `gone` too. #}
-{% macro postgres_column_fittings(id, moved, gone) -%}
+{% macro postgres_column_attributes(id, moved, gone) -%}
 with hung (class, id) as (
   select classid, objid from pg_depend where refclassid = 'pg_class'::regclass and refobjid = {{ id }}
   group by classid, objid having bool_or(refobjsubid in {{ moved }}) and not bool_or(refobjsubid in {{ gone }})

@@ -30,8 +30,8 @@ declare
 begin
   for item in
     select pg_describe_object(o.class, o.id, 0) as name, {{ postgres_removal() }} as removal,
-      o.home = root and o.class <> 'pg_publication_rel'::regclass or o.home = any('{ {{- survey.remade | join(',') -}} }'::oid[]) and (
-        o.class = 'pg_constraint'::regclass or exists (select from pg_class where oid = o.home and relkind in ('v', 'm'))) as may_go
+      o.home = root and o.class <> 'pg_publication_rel'::regclass
+        or {{ postgres_may_go("'{%s}'::oid[]" % (survey.remade | join(','))) }} as may_go
     from ({{ postgres_dependents('root') }}) o order by o.depth desc
   loop
     if not coalesce(item.may_go, false) then

@@ -46,6 +46,7 @@ begin
         taken := taken || steps;
       end loop;
       perform set_config('lock_timeout', own_limit, true);
+      {{- postgres_note_subtransaction() }}
       return;
     exception
       when lock_not_available or deadlock_detected then
@@ -59,3 +60,13 @@ end
   {% endset %}
   {% do return('do ' ~ rabbet_literal(block)) %}
 {% endmacro %}
+
+{# For the end of a block that has an `exception` clause. Proof must be able to tell its commit from a stranger's. #}
+{% macro postgres_note_subtransaction() %}
+  {%- if rabbet_witness %}
+      perform set_config('rabbet.subtransactions', concat_ws(' ', current_setting('rabbet.subtransactions', true), (
+        select string_agg(transactionid::text, ' ') from pg_locks
+        where pid = pg_backend_pid() and locktype = 'transactionid' and mode = 'ExclusiveLock' and granted
+      )), true);
+  {%- endif %}
+{%- endmacro %}

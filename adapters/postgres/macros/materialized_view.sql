@@ -24,6 +24,10 @@ create materialized view {{ relation }} as
   {% do return(changes if changes.dropped or changes.created else none) %}
 {% endmacro %}
 
+{% macro postgres__describe_materialized_view(relation) %}
+  {% do return({'indexes': run_query(get_show_indexes_sql(relation))}) %}
+{% endmacro %}
+
 {% macro postgres_index_identity(columns, unique, method) -%}
   {{ columns | map('lower') | map('trim', '" ') | sort }} {{ unique }} {{ method | lower }}
 {%- endmacro %}

@@ -33,6 +33,12 @@ where c.oid = {{ root }} and (c.relrowsecurity or c.relforcerowsecurity or c.rel
   {% do return(dict(is_bare=not rows, has_only_views=rows | map('first') | unique | list == ['pg_class'], remade=remade)) %}
 {% endmacro %}
 
+{# Whether the dependent `o` may be lost: it is a constraint or a view of a relation in the array `remade`. #}
+{% macro postgres_may_go(remade) -%}
+o.home = any({{ remade }}) and (o.class = 'pg_constraint'::regclass or exists (
+  select from pg_class where oid = o.home and relkind in ('v', 'm')))
+{%- endmacro %}
+
 {% macro postgres_remaking_variables(survey) -%}
   remade oid[] := '{ {{- survey.remade | join(',') -}} }';
   saved jsonb;
@@ -57,8 +63,7 @@ where c.oid = {{ root }} and (c.relrowsecurity or c.relforcerowsecurity or c.rel
   in_the_way := (
     select coalesce(jsonb_agg(saved -> (o.class || ' ' || o.id) || jsonb_build_object(
       'depth', o.depth, 'removal', {{ postgres_removal() }}, 'is_own', o.home = {{ root }},
-      'may_go', o.home = any(remade) and (o.class = 'pg_constraint'::regclass or exists (
-        select from pg_class where oid = o.home and relkind in ('v', 'm'))),
+      'may_go', {{ postgres_may_go('remade') }},
       'opens_rows', exists (select from pg_policy where (tableoid, oid) = (o.class, o.id) and polpermissive))), '[]')
     from ({{ postgres_dependents(root, column) }}) o
   );

@@ -10,6 +10,10 @@
   {% do return(kind.rows[0][0] == 'r' and not adapter.is_overridden(['truncate_relation'])) %}
 {% endmacro %}
 
+{% macro postgres__rabbet_inserts_seeds() %}
+  {% do return(adapter.is_overridden(['get_batch_size', 'get_binding_char', 'get_seed_column_quoted_csv'])) %}
+{% endmacro %}
+
 {# A reload keeps grants that the config does not set, also when it needs a new table. #}
 {% macro postgres__rabbet_rebuild_seed(relation, rows) %}
   {% set keeps_grants = not should_full_refresh() and not config.get('grants') %}

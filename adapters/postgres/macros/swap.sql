@@ -29,10 +29,16 @@ begin
 end
   {% endset %}
   {% do adapter.queue('do ' ~ rabbet_literal(block)) %}
+  {% if rabbet_witness %}{% do rabbet_witness.committing_early() %}{% endif %}
   {% do return(adapter.leave_snapshot()) %}
 {% endmacro %}
 
 {% macro postgres__rabbet_drop_backup(backup, relation) %}
+  {# A project's own drop may cascade, so it gets only a relation that nothing depends on. #}
+  {% if adapter.is_overridden(['drop_relation', 'get_drop_sql', 'drop_' ~ backup.type])
+        and postgres_survey(backup, replacement=relation).is_bare %}
+    {% do return(adapter.drop_relation(backup)) %}
+  {% endif %}
   {% do adapter.queue_statements(true) %}
   {% do adapter.queue(postgres_move_and_drop_sql(backup, relation)) %}
   {% do adapter.queue_statements(false) %}
@@ -66,6 +72,7 @@ begin
     {{ postgres_under_its_old_name(direct_views) }}
     foreach replacement in array replacements loop execute replacement; end loop;
     execute {{ rabbet_literal(drop) }};
+    {{- postgres_note_subtransaction() }}
     return;
   exception when {{ postgres_misfit_errors() }} or dependent_objects_still_exist then null;
   end;

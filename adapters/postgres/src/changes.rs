@@ -2,31 +2,64 @@
 //!
 //! The versions are summed as hashes: their highest `xmin` would miss an older transaction that commits later.
 
-use rabbet_sdk::changes::{cell, from_one_query};
+use rabbet_sdk::changes::{from_one_query, typed};
 use rabbet_sdk::sql::{commas, literal, quoted};
 use rabbet_sdk::{Finding, Inquiry, Relation, Token};
+use serde::Deserialize;
 
-pub fn tokens(inquiry: &Inquiry) -> Finding {
-    from_one_query(inquiry, catalog, token)
+#[derive(Deserialize)]
+struct TableFacts {
+    kind: Kind,
+    /// Why its row versions prove nothing.
+    doubt: Option<String>,
+    facts: String,
 }
 
-fn token(relation: &Relation, row: &[Option<String>]) -> Token {
-    let (kind, doubt, facts) = (cell(row, 1), cell(row, 2), cell(row, 3).to_owned());
-    if kind == "v" {
+/// `relkind`.
+#[derive(PartialEq, Deserialize)]
+enum Kind {
+    #[serde(rename = "v")]
+    View,
+    #[serde(rename = "m")]
+    MaterializedView,
+    #[serde(rename = "r", alias = "p", alias = "f")]
+    Table,
+}
+
+pub fn tokens(inquiry: &Inquiry) -> Finding {
+    from_one_query(inquiry, catalog, typed(token))
+}
+
+fn token(relation: &Relation, TableFacts { kind, doubt, facts }: TableFacts) -> Token {
+    if kind == Kind::View {
         return Token::View { definition: facts };
     }
-    if !doubt.is_empty() {
+    if let Some(doubt) = doubt {
         return Token::unknown(doubt);
     }
     let table = format!("{}.{}", quoted(relation.schema.as_deref().unwrap_or_default()), quoted(&relation.name));
-    let version = "hashtidextended(ctid, xmin::text::int8 + (tableoid::int8 << 31))";
     // A snapshot that is older than a truncation sees no rows at all, so the lock comes first.
-    let lock = if kind == "m" { String::new() } else { format!("; lock table {table} in access share mode") };
+    let lock = if kind == Kind::MaterializedView {
+        String::new()
+    } else {
+        format!("; lock table {table} in access share mode")
+    };
     Token::Scan {
         facts,
-        sql: format!("select count(*), sum({version}) from {table}"),
+        sql: format!("select {} from {table}", row_versions(&table)),
         opening: format!("begin isolation level repeatable read, read only{lock}"),
     }
+}
+
+/// An aggregate over the table, as text.
+///
+/// Most rows of a table are often of the one transaction that filled it. Those can only become fewer, so to count them
+/// is enough, and costs a third of hashing them.
+pub fn row_versions(table: &str) -> String {
+    let first =
+        format!("(select coalesce((select xmin from {table} where ctid = '(0,1)' order by tableoid limit 1), '0'))");
+    let version = "hashtidextended(ctid, xmin::text::int8 + (tableoid::int8 << 31))";
+    format!("concat_ws(' ', count(*), {first}, sum({version}) filter (where not xmin = {first}))")
 }
 
 /// The facts are what changes a table's rows, or how they read, and leaves its row versions alone.

@@ -2,6 +2,7 @@
 
 mod changes;
 mod copying;
+mod digests;
 mod keyed;
 mod metadata;
 mod proof;
@@ -10,6 +11,7 @@ use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::sql::{commas, stable_hash};
 use rabbet_sdk::{
     Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading, Relation,
+    Strategy,
 };
 
 struct Postgres;
@@ -60,7 +62,7 @@ impl Dialect for Postgres {
     }
 
     fn empty_batch_is_harmless(strategy: &str, _config: &Map<String, Value>) -> bool {
-        matches!(strategy, "append" | "merge" | "delete+insert" | "auto" | "microbatch")
+        Strategy::STANDARD.contains(&strategy.into())
     }
 
     fn widen(current: &str, incoming: &str) -> Option<String> {

@@ -3,7 +3,7 @@
 use rabbet_sdk::sql::{commas, literal, quoted};
 use rabbet_sdk::{ProofQuestion, Relation};
 
-/// Postgres calls these stable only because they read settings or types, which [`SURROUNDINGS`] covers.
+/// Postgres calls these stable only because they read settings or types, which [`SESSION_SETTINGS`] covers.
 const READS_SETTINGS: &str = "array_to_json array_to_string concat concat_ws convert convert_from convert_to date \
     date_add date_part date_subtract date_trunc enum_first enum_last enum_range extract format generate_series \
     json_build_array json_build_object json_to_record json_to_recordset jsonb_build_array jsonb_build_object \
@@ -14,7 +14,7 @@ const SYNTAX: &str = "array coalesce greatest grouping least nullif row trim";
 
 /// Objects count by name as well as by what they are, since two may swap names. A setting with a dot is an extension's,
 /// which `pg_settings` shows only once a session has loaded it.
-const SURROUNDINGS: &str = "select md5(string_agg(part, ',' order by part collate \"C\")), current_database()::text,
+const SESSION_SETTINGS: &str = "select md5(string_agg(part, ',' order by part collate \"C\")), current_database()::text,
   (select min(evtname::text) from pg_event_trigger where evtenabled <> 'D')
 from (
   select concat_ws(' ', version(), current_user, current_schemas(false))
@@ -57,10 +57,12 @@ const UNWRITTEN_OPERATORS: &str = "= <> < <= > >= ~ !~ ~~ !~~ ~~* !~~*";
 
 pub fn statements(question: &ProofQuestion) -> Vec<String> {
     match question {
-        ProofQuestion::Surroundings => vec![SURROUNDINGS.into()],
+        ProofQuestion::Surroundings => vec![SESSION_SETTINGS.into()],
         ProofQuestion::Functions => vec![functions()],
-        ProofQuestion::Fittings { relations } => vec![fittings(relations)],
+        ProofQuestion::Fittings { relations } => vec![table_attributes(relations)],
+        ProofQuestion::Digests(scan) => crate::digests::query(scan).into_iter().collect(),
         ProofQuestion::Snapshot { target, inputs } => snapshot(crate::lock_key(target), inputs),
+        ProofQuestion::Commits { since } => vec![commits(since)],
         ProofQuestion::ReadOnly => vec!["begin read only".into()],
         ProofQuestion::Unknown => Vec::new(),
     }
@@ -114,7 +116,10 @@ select unnest(array[{syntax}]), null, null, 'pure', null, null",
 
 /// With no search path, Postgres writes each name's schema. The setting ends with the transaction.
 /// A write also reaches a table's partitions, and the tables whose foreign keys act on it.
-fn fittings(relations: &[Relation]) -> String {
+///
+/// A type that is not built in goes by its schema and number, so that none passes for one that is. Rows are estimated
+/// as the planner does: the present size, at the density that was last seen, or else at a guess from the columns.
+fn table_attributes(relations: &[Relation]) -> String {
     let named = |(place, relation): (usize, &Relation)| {
         format!("({place}, {}, {})", literal(relation.schema.as_deref().unwrap_or_default()), literal(&relation.name))
     };
@@ -122,8 +127,8 @@ fn fittings(relations: &[Relation]) -> String {
         "select asked.place, md5(concat_ws('|', c.relowner, c.relacl, c.relpersistence, c.reloptions,
     array(select concat_ws(' ', attnum, attnotnull, attacl) from pg_attribute
       where attrelid = c.oid and (attacl is not null or attnum > 0 and attnotnull) order by attnum),
-    array(select indexrelid from pg_index where indrelid = c.oid order by 1),
-    array(select oid from pg_constraint where conrelid = c.oid order by 1),
+    array(select indexrelid from pg_index where c.relhasindex and indrelid = c.oid order by 1),
+    array(select oid from pg_constraint where c.relkind <> 'v' and conrelid = c.oid order by 1),
     array(select objsubid || description from pg_description where (objoid, classoid) = (c.oid, c.tableoid) order by 1))),
   case when exists (select from pg_trigger where tgrelid = any(family) and not tgisinternal) then 'it has a trigger'
     when exists (select from pg_rewrite where ev_class = any(family) and ev_type <> '1') then 'it has a rule'
@@ -135,7 +140,20 @@ fn fittings(relations: &[Relation]) -> String {
     when c.relkind <> 'v' and exists (select from pg_attrdef where adrelid = c.oid)
       or exists (select from pg_attribute where attrelid = c.oid and attidentity <> '')
       then 'a column has a default' end,
-  case when c.relkind = 'v' and set_config('search_path', 'pg_catalog', true) <> '' then pg_get_viewdef(c.oid) end
+  case when c.relkind = 'v' and set_config('search_path', 'pg_catalog', true) <> '' then pg_get_viewdef(c.oid) end,
+  (select coalesce(json_agg(array[attname::text, concat(
+      case when atttypid < 10000 then format_type(atttypid, atttypmod) else (
+        select concat(typnamespace::regnamespace, '.', quote_ident(typname), ' ', oid, ' ', atttypmod)
+        from pg_type where oid = atttypid) end,
+      case when attcollation not in (0, 100) then (
+        select concat(' collate ', quote_ident(collname), ' ', oid) from pg_collation where oid = attcollation) end
+    )] order by attnum), '[]')::text from pg_attribute where attrelid = c.oid and attnum > 0 and not attisdropped),
+  case when c.relkind in ('r', 'p', 'm') then (
+    select case when not bool_or(relkind = 'f') then sum(pg_relation_size(oid) * case when relpages > 0 and reltuples > 0
+      then reltuples::float8 / relpages / current_setting('block_size')::int else 1.0 / (28 + 12 * relnatts) end)::int8 end
+    from unnest(family) as member, lateral (select * from pg_class where oid = member offset 0) as files) end,
+  (select sum(pg_stat_get_tuples_inserted(member) + pg_stat_get_tuples_updated(member) + pg_stat_get_tuples_deleted(member))
+    || ' ' || c.relfilenode from unnest(family) as member)
 from (values {}) as asked (place, schema, name)
 join pg_namespace n on n.nspname = asked.schema::name
 join pg_class c on c.relnamespace = n.oid and c.relname = asked.name::name
@@ -144,6 +162,28 @@ cross join lateral (
   select array_agg(id) from below
 ) as members (family)",
         commas(relations.iter().enumerate().map(named))
+    )
+}
+
+/// On a busy server the list would be long, and would hold others' transactions anyway.
+const MOST_COMMITS: u32 = 10_000;
+const EPOCH: u64 = 1 << 32;
+
+/// A subtransaction has an id of its own, and counts as someone else's unless `postgres_note_subtransaction` ran in it.
+/// That sees ids without their epoch, so all are given so.
+fn commits(since: &[String]) -> String {
+    format!(
+        "select present::text,
+  txid_current_if_assigned() % {EPOCH} || concat(' ', current_setting('rabbet.subtransactions', true)),
+  case when txid_snapshot_xmax(present) - coalesce(oldest, txid_snapshot_xmax(present)) between 0 and {MOST_COMMITS} then (
+    select coalesce(string_agg((id % {EPOCH})::text, ' '), '') from (
+      select txid_snapshot_xip(unnest(earlier)) union select generate_series(oldest, txid_snapshot_xmax(present) - 1)
+    ) as ids (id)
+    where txid_visible_in_snapshot(id, present) and txid_status(id) is distinct from 'aborted'
+  ) end
+from (select txid_current_snapshot(), array[{}]::txid_snapshot[]) as snapshots (present, earlier)
+cross join lateral (select min(txid_snapshot_xmax(it)) from unnest(earlier) as it) as bounds (oldest)",
+        commas(since.iter().map(|position| literal(position)))
     )
 }
 

@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    Batch, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read, Reading,
-    Relation, Token, upsert,
+    Batch, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Plan, Read,
+    Reading, Relation, ServiceCall, Strategy, Token, upsert,
 };
 
 /// A warehouse's SQL. Each function is pure: the host runs what it returns.
@@ -12,6 +12,17 @@ pub trait Dialect {
     /// The query that answers a question, or none if the warehouse has no such thing.
     fn metadata(question: &Metadata) -> Option<String> {
         crate::metadata::standard(question)
+    }
+
+    /// The call that answers a question for which [`metadata`](Self::metadata) has no query. If `only` names
+    /// relations, the rows of others are not needed.
+    fn metadata_call(_question: &Metadata, _only: &[Relation]) -> Option<ServiceCall> {
+        None
+    }
+
+    /// Shapes some of the resources that such a call gave into rows of the answer.
+    fn metadata_rows(_question: &Metadata, _resources: &[Value]) -> Result<MetadataRows, Fault> {
+        Err(Fault::new("this adapter has a `metadata_call`, and no `metadata_rows`"))
     }
 
     /// Keeps other runs from writing the relation, which may not exist yet, until the transaction ends.
@@ -34,14 +45,16 @@ pub trait Dialect {
         upsert::equal_or_both_null(left, right)
     }
 
-    /// Picks the plan for the batch's strategy. Override it to add a strategy.
+    /// Picks the plan for the batch's strategy. Override it to add one, as a [`Strategy::Custom`].
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
-        match batch.strategy.as_str() {
-            "merge" => Self::merge(batch),
-            "microbatch" => Self::microbatch(batch),
-            "delete+insert" if batch.is_keyed() => Self::delete_insert(batch),
-            "auto" if batch.is_keyed() => Ok(Self::keyed_upsert(batch)?.guarded_by(upsert::no_repeated_key(batch)?)),
-            "append" | "delete+insert" | "auto" => Ok(Plan::of([upsert::append(batch)])),
+        match &batch.strategy {
+            Strategy::Merge => Self::merge(batch),
+            Strategy::Microbatch => Self::microbatch(batch),
+            Strategy::DeleteInsert if batch.is_keyed() => Self::delete_insert(batch),
+            Strategy::Auto if batch.is_keyed() => {
+                Ok(Self::keyed_upsert(batch)?.guarded_by(upsert::no_repeated_key(batch)?))
+            }
+            Strategy::Append | Strategy::DeleteInsert | Strategy::Auto => Ok(Plan::of([upsert::append(batch)])),
             other => Err(Fault::new(format!("this adapter has no `{other}` strategy"))),
         }
     }
@@ -93,7 +106,7 @@ pub trait Dialect {
 
     /// Whether a batch with no rows is sure to leave the table as it is.
     fn empty_batch_is_harmless(strategy: &str, _config: &Map<String, Value>) -> bool {
-        matches!(strategy, "append" | "merge" | "delete+insert" | "auto")
+        matches!(Strategy::from(strategy), Strategy::Append | Strategy::Merge | Strategy::DeleteInsert | Strategy::Auto)
     }
 
     /// The type that a column must grow to, to hold both its own values and the batch's. None if it holds them

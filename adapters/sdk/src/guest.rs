@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Dialect, Fault, Kind, Lock, LockRequest, Probe, Widening};
+use crate::{CallRequest, Dialect, Fault, Kind, Lock, LockRequest, Probe, RowsRequest, Widening};
 
 wit_bindgen::generate!({
     path: "../contract/wit",
@@ -14,7 +14,7 @@ wit_bindgen::generate!({
     export_macro_name: "export_component",
 });
 
-use exports::rabbet::adapter::{changes, copying, dialect, incremental, loading, methods};
+use exports::rabbet::adapter::{changes, copying, dialect, incremental, loading, methods, services};
 
 pub struct Exports<D>(PhantomData<D>);
 
@@ -87,6 +87,16 @@ impl<D: Dialect> copying::Guest for Exports<D> {
 impl<D: Dialect> exports::rabbet::adapter::proof::Guest for Exports<D> {
     fn ask(request: String) -> Reply {
         answer(&request, |question| Ok(D::proof(question)))
+    }
+}
+
+impl<D: Dialect> services::Guest for Exports<D> {
+    fn metadata_call(request: String) -> Reply {
+        answer(&request, |CallRequest { question, only }| Ok(D::metadata_call(question, only)))
+    }
+
+    fn metadata_rows(request: String) -> Reply {
+        answer(&request, |RowsRequest { question, resources }| D::metadata_rows(question, resources))
     }
 }
 

@@ -3,7 +3,7 @@
 //! Each function is pure, so a plain `cargo test` can call it.
 //!
 //! ```
-//! use rabbet_sdk::{Batch, Column, Dialect, Fault, Key, Plan, Relation, upsert};
+//! use rabbet_sdk::{Batch, Column, Dialect, Fault, Key, Plan, Relation, Strategy, upsert};
 //!
 //! struct Tiny;
 //!
@@ -18,7 +18,7 @@
 //!
 //! let named = |sql: &str| Relation { sql: sql.into(), ..Relation::default() };
 //! let batch = Batch {
-//!     strategy: "delete+insert".into(),
+//!     strategy: Strategy::DeleteInsert,
 //!     target: named("orders"),
 //!     staged: named("fresh"),
 //!     columns: vec![Column { sql: "id".into(), ..Column::default() }],
@@ -37,6 +37,7 @@
 //! | [`types`] | Type names, both ways |
 //! | [`widening`] | A type that holds the values of two |
 //! | [`changes`] | Change tokens |
+//! | [`rows`] | Reading a query's rows into structs |
 
 pub mod changes;
 mod dialect;

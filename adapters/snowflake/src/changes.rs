@@ -4,14 +4,26 @@
 
 use std::collections::BTreeSet;
 
-use rabbet_sdk::changes::{cell, from_one_query, unreadable};
+use rabbet_sdk::changes::{from_one_query, typed, unreadable};
+use rabbet_sdk::rows::or_none;
 use rabbet_sdk::sql::{commas, escaped_literal, joined, quoted};
 use rabbet_sdk::{Answer, Finding, Inquiry, Relation, Token};
+use serde::Deserialize;
 
 use crate::metadata::catalog_of;
 
+#[derive(Deserialize)]
+struct TableFacts {
+    kind: String,
+    /// In seconds. It is only shown, and proves nothing.
+    #[serde(deserialize_with = "or_none")]
+    last_altered: Option<i64>,
+    /// When it was created and last altered, and the role that reads it.
+    version: Option<String>,
+}
+
 pub fn tokens(inquiry: &Inquiry) -> Finding {
-    let mut tokens = match from_one_query(inquiry, catalog, token) {
+    let mut tokens = match from_one_query(inquiry, catalog, typed(token)) {
         Finding::Tokens { tokens } => tokens,
         asking => return asking,
     };
@@ -22,11 +34,12 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
         let queries = vec![format!("select {}", commas(&marks))];
         return if marks.is_empty() { Finding::Tokens { tokens } } else { Finding::Ask { queries } };
     };
-    let row = rows.first().map(Vec::as_slice).unwrap_or_default();
-    for (place, token) in tokens.iter_mut().filter(|token| is_native(token)).enumerate() {
-        match (&mut *token, cell(row, place)) {
-            (_, "") => *token = unreadable(error.as_deref().unwrap_or("it names no last commit")),
-            (Token::Rows { value, .. }, mark) => value.extend(["|", mark]),
+    // One row, with a cell for each native table.
+    let mut commits = rows.first().into_iter().flatten().map(Option::as_deref);
+    for token in tokens.iter_mut().filter(|token| is_native(token)) {
+        match (&mut *token, commits.next().flatten()) {
+            (_, None | Some("")) => *token = unreadable(error.as_deref().unwrap_or("it names no last commit")),
+            (Token::Rows { value, .. }, Some(commit)) => value.extend(["|", commit]),
             _ => {}
         }
     }
@@ -39,10 +52,11 @@ fn last_commit(relation: &Relation) -> String {
     format!("system$last_change_commit_time({})", escaped_literal(&name))
 }
 
-fn token(_: &Relation, row: &[Option<String>]) -> Token {
-    match cell(row, 1) {
-        "base table" => Token::Rows { value: cell(row, 3).to_owned(), modified_at: cell(row, 2).parse().ok() },
-        kind => Token::unknown(format!("it is no native table ({kind})")),
+fn token(_: &Relation, facts: TableFacts) -> Token {
+    match (facts.kind.as_str(), facts.version) {
+        ("base table", Some(value)) => Token::Rows { value, modified_at: facts.last_altered },
+        ("base table", None) => unreadable("it names no time of change, or no role"),
+        (kind, _) => Token::unknown(format!("it is no native table ({kind})")),
     }
 }
 

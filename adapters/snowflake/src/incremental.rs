@@ -3,22 +3,22 @@
 use rabbet_sdk::serde_json::from_value;
 use rabbet_sdk::sql::{all_of, commas, escaped_literal};
 use rabbet_sdk::upsert::{self, SOURCE, TARGET};
-use rabbet_sdk::{Batch, Fault, Guard, Plan};
+use rabbet_sdk::{Batch, Fault, Guard, Plan, Strategy};
 
 use crate::uncollated;
 
 pub fn plan(batch: &Batch, merge: fn(&Batch) -> Result<Plan, Fault>) -> Result<Plan, Fault> {
-    match batch.strategy.as_str() {
-        "merge" => merge(batch),
-        "delete+insert" if batch.is_keyed() => Ok(delete_insert(batch)),
-        "auto" if batch.is_keyed() => {
+    match &batch.strategy {
+        Strategy::Merge => merge(batch),
+        Strategy::DeleteInsert if batch.is_keyed() => Ok(delete_insert(batch)),
+        Strategy::Auto if batch.is_keyed() => {
             let batch = &castable(batch);
             let matches = upsert::null_safe_equalities(upsert::key_columns(batch)?);
             Ok(Plan::of([upsert::merge(batch, &matches)]).guarded_by(upsert::no_repeated_key(batch)?))
         }
-        "append" | "delete+insert" | "auto" => Ok(Plan::of([upsert::append(batch)])),
-        "insert_overwrite" => overwrite(batch),
-        "microbatch" => replace_window(batch),
+        Strategy::Append | Strategy::DeleteInsert | Strategy::Auto => Ok(Plan::of([upsert::append(batch)])),
+        Strategy::InsertOverwrite => overwrite(batch),
+        Strategy::Microbatch => replace_window(batch),
         other => Err(Fault::new(format!("Snowflake has no `{other}` strategy"))),
     }
 }

@@ -2,7 +2,7 @@
 
 use rabbet_sdk::sql::{all_of, commas, literal};
 use rabbet_sdk::upsert::{self, SOURCE, TARGET};
-use rabbet_sdk::{Batch, Dialect, Fault, Load, LoadMethod, Metadata, Plan};
+use rabbet_sdk::{Batch, Dialect, Fault, Load, LoadMethod, Metadata, Plan, Strategy};
 
 const RELATIONS: &str = "sqlite_master m where m.type in ('table', 'view') and substr(m.name, 1, 7) <> 'sqlite_'";
 
@@ -30,12 +30,12 @@ from pragma_table_info(m.name) c join {RELATIONS}"
     }
 
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {
-        if !batch.is_keyed() || batch.strategy == "append" {
+        if !batch.is_keyed() || batch.strategy == Strategy::Append {
             return Ok(Plan::of([insert(batch, &batch.staged.sql)]));
         }
-        Ok(match batch.strategy.as_str() {
-            "merge" => merge(batch, upsert::key_equalities(batch)),
-            "auto" => {
+        Ok(match batch.strategy {
+            Strategy::Merge => merge(batch, upsert::key_equalities(batch)),
+            Strategy::Auto => {
                 let batch = &uncast(batch);
                 let matches = upsert::null_safe_equalities(upsert::key_columns(batch)?);
                 merge(batch, matches).guarded_by(upsert::no_repeated_key(batch)?)

@@ -12,7 +12,7 @@
     {% set backup = adapter.dispatch('rabbet_first_build', 'dbt')(relation, sql, strategy) %}
     {% do rabbet_witness_batch(relation, relation, strategy) %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
-  {% elif rabbet_update_table(relation, sql, strategy, strategy_sql) %}
+  {% elif rabbet_apply_batch(relation, sql, strategy, strategy_sql) %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
   {% else %}
     {% do rabbet_record_skip('empty_source', 'skipped: the source is empty') %}
@@ -50,7 +50,7 @@
   The SELECT runs once, into a temporary table. The key is checked before anything changes.
   Gives false if the batch was left out for having no rows.
 #}
-{% macro rabbet_update_table(relation, select, strategy, strategy_sql) %}
+{% macro rabbet_apply_batch(relation, select, strategy, strategy_sql) %}
   {% set mode = incremental_validate_on_schema_change(config.get('on_schema_change')) %}
   {% set has_rows = rabbet_probe_source(select, mode) %}
   {% if has_rows is false %}{% do return(false) %}{% endif %}
@@ -72,7 +72,8 @@
   {% endif %}
   {# A dry run drops no column and applies no batch: an empty one can still delete rows, or overwrite a total. #}
   {% set mode = 'append_new_columns' if flags.EMPTY and mode == 'sync_all_columns' else mode %}
-  {% set columns = process_schema_changes(mode, staged, relation) or adapter.get_exact_columns(relation) %}
+  {% set columns = process_schema_changes(mode, staged, relation) or rabbet_written_columns(relation) %}
+  {% do rabbet_check_column_list(columns) %}
 
   {% set has_rows = has_rows or run_query('select 1 from %s limit 1' % (staged,)) | length > 0 %}
   {% if has_rows and flags.EMPTY %}
@@ -85,6 +86,18 @@
   {% endif %}
   {% do adapter.unstage(staged) %}
   {% do return(has_rows) %}
+{% endmacro %}
+
+{# The adapter writes a batch's list of columns itself, so a project's own must come to the same. #}
+{% macro rabbet_check_column_list(columns) %}
+  {% if not adapter.is_overridden(['get_quoted_csv']) %}{% do return(none) %}{% endif %}
+  {% set names = get_list_of_column_names(columns) %}
+  {% if get_quoted_csv(names).split() | join != dbt.get_quoted_csv(names).split() | join %}
+    {% do exceptions.raise_compiler_error(
+      "the project's `get_quoted_csv` writes another list of columns than dbt's, which is not supported in an "
+      ~ 'incremental model. Rename the macro, or give the model a strategy of your own.'
+    ) if rabbet_is_built_in(config.get('incremental_strategy') or 'default') %}
+  {% endif %}
 {% endmacro %}
 
 {# A batch would overwrite the versions that a snapshot of the same name has kept. #}

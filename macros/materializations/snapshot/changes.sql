@@ -51,11 +51,17 @@ from (
   {% set was_deleted = "coalesce(snapshotted_data.%s, 'False') = 'True'" % meta.dbt_is_deleted
                        if deletes == 'new_record' else 'false' -%}
   {% set is_changed = '((%s) or %s)' % (strategy.row_changed, was_deleted) -%}
+  {# dbt's helpers look at the key, which can be null here. So they are used only where the project has its own. -#}
+  {% set has_own_test = adapter.is_overridden(['unique_key_is_null']) -%}
+  {% set is_new = unique_key_is_null(strategy.unique_key, 'snapshotted_data') if has_own_test else old_id ~ ' is null' -%}
+  {% set is_gone = unique_key_is_null(strategy.unique_key, 'source_data') if has_own_test else 'source_data.rabbet_scd_id is null' -%}
+  {% set is_held = '(%s) and ' % unique_key_is_not_null(strategy.unique_key, 'snapshotted_data')
+                   if adapter.is_overridden(['unique_key_is_not_null']) else '' -%}
   {# A row that a dry run or a sample leaves out has not been deleted. -#}
   {% set sees_all = not (flags.EMPTY or invocation_args_dict.get('sample')) -%}
   {% set gone -%}
 from snapshotted_data left join source_data on {{ same_key }}
-where source_data.rabbet_scd_id is null and not ({{ was_deleted }})
+where ({{ is_gone }}) and not ({{ was_deleted }})
   {%- endset -%}
 
 with snapshot_query as (
@@ -76,7 +82,7 @@ snapshotted_data as (
 )
 {{ rabbet_change(strategy, 'insert', new_row, changed_at, rabbet_open_end(changed_at), 'source_data.rabbet_scd_id') }}
 from source_data left join snapshotted_data on {{ same_key }}
-where {{ old_id }} is null or (snapshotted_data.rabbet_age = 1 and {{ is_changed }})
+where ({{ is_new }}) or ({{ is_held }}snapshotted_data.rabbet_age = 1 and {{ is_changed }})
 union all
 {{ rabbet_change(strategy, 'repeated', new_row, changed_at, rabbet_open_end(changed_at), 'source_data.rabbet_scd_id') }}
 from source_data join (

@@ -2,6 +2,10 @@
 {% materialization snapshot, default %}
   {% set existing = load_cached_relation(this) %}
   {% set relation = existing or this.incorporate(type='table') %}
+  {% if adapter.is_overridden(['get_or_create_relation']) %}
+    {% set exists, relation = get_or_create_relation(model.database, model.schema, model.alias, 'table') %}
+    {% set existing = relation if exists else none %}
+  {% endif %}
   {% if not relation.is_table %}{% do exceptions.relation_wrong_type(relation, 'table') %}{% endif %}
 
   {% do rabbet_begin(relation) %}
@@ -11,7 +15,9 @@
   {% if existing %}
     {% do rabbet_update_snapshot(relation, sql, strategy) %}
   {% else %}
-    {% call statement('main') %}{{ create_table_as(false, relation, build_snapshot_table(strategy, sql)) }}{% endcall %}
+    {% set first_rows = build_snapshot_table(strategy, sql) %}
+    {% do rabbet_check_time_types(first_rows) %}
+    {% call statement('main') %}{{ create_table_as(false, relation, first_rows) }}{% endcall %}
     {% do rabbet_check_first_snapshot(strategy, relation) %}
     {% do create_indexes(relation) %}
   {% endif %}
@@ -23,11 +29,12 @@
 {% macro rabbet_update_snapshot(relation, select, strategy) %}
   {% do adapter.assert_valid_snapshot_target_given_strategy(relation, rabbet_snapshot_columns(), strategy) %}
   {% set staged = build_snapshot_staging_table(strategy, select, relation) %}
+  {% do rabbet_check_time_types('select * from ' ~ staged) %}
   {% do adapter.expand_target_column_types(staged, relation) %}
 
   {% set helpers = ['dbt_change_type'] + rabbet_snapshot_key_aliases(strategy.unique_key) %}
   {% set names = [] %}
-  {% for column in adapter.get_exact_columns(staged) if column.name | lower not in helpers %}
+  {% for column in rabbet_written_columns(staged) if column.name | lower not in helpers %}
     {% do names.append(column.quoted) %}
   {% endfor %}
   {% set added = adapter.get_missing_columns(staged, relation) | selectattr('quoted', 'in', names) | list %}
@@ -40,6 +47,12 @@
   {% endif %}
   {% do post_snapshot(staged) %}
   {% do adapter.unstage(staged) %}
+{% endmacro %}
+
+{# The built-in check only warns, so it is worth its two queries only where the project has made it do more. #}
+{% macro rabbet_check_time_types(select) %}
+  {% set checks = ['check_time_data_types', 'get_snapshot_get_time_data_type', 'get_updated_at_column_data_type'] %}
+  {% if adapter.is_overridden(checks) %}{% do check_time_data_types(select) %}{% endif %}
 {% endmacro %}
 
 {% macro post_snapshot(staging_relation) %}

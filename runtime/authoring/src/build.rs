@@ -20,7 +20,7 @@ pub fn build(registry: &Registry, folder: &Path) -> Result<(Adapter, PathBuf)> {
     let text = rabbet_files::read_text(&folder.join(DESCRIPTOR_FILE));
     let text =
         text.map_err(|error| error.hint("run this in an adapter's folder; `rabbet adapter new NAME` makes one"))?;
-    let descriptor: Value = serde_json::from_str(text.as_str()).map_err(|error| {
+    let mut descriptor: Value = serde_json::from_str(text.as_str()).map_err(|error| {
         Diagnostic::parsing(format!("this is not valid JSON: {error}"))
             .at(Location::line(DESCRIPTOR_FILE, error.line()))
     })?;
@@ -33,6 +33,7 @@ pub fn build(registry: &Registry, folder: &Path) -> Result<(Adapter, PathBuf)> {
 
     let path = folder.join(format!("{}.wasm", descriptor["name"].as_str().unwrap_or_default()));
     let adapter = crate::examine(registry, wasm, &path)?;
+    rabbet_plugin::upgrade_capabilities(&mut descriptor);
     if let Some(key) = unknown_key(&descriptor, &json!(adapter.descriptor())) {
         return Err(
             Diagnostic::parsing(format!("`{key}` is no key of a descriptor")).at(Location::file(DESCRIPTOR_FILE))

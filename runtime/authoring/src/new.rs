@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use rabbet_contract::CONTRACT_VERSION;
+use rabbet_contract::{CONTRACT_VERSION, Strategy};
 use rabbet_plugin::{Registry, check_name};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::Protocol;
+use rabbet_warehouse::protocol_named;
 use serde_json::json;
 
 const TEMPLATES: [(&str, &str); 5] = [
@@ -38,7 +38,7 @@ pub fn new(registry: &Registry, name: &str, base: Base, folder: &Path) -> Result
             json!({"name": name, "contract": CONTRACT_VERSION, "parent": parent, "overrides": []})
         }
         Base::Transport(transport) => {
-            let protocol = Protocol::named(transport).map_err(|error| Diagnostic::runtime(error.to_string()))?;
+            let protocol = protocol_named(transport).map_err(|error| Diagnostic::runtime(error.to_string()))?;
             let slots =
                 protocol.slots.iter().filter(|slot| slot.name != "schema").map(|slot| json!({"name": slot.name}));
             json!({
@@ -48,7 +48,7 @@ pub fn new(registry: &Registry, name: &str, base: Base, folder: &Path) -> Result
                 "profile": slots.chain([json!({"name": "schema", "required": true})]).collect::<Vec<_>>(),
                 "relations": {"quote_character": "\"", "letter_case": "lower"},
                 "capabilities": {
-                    "strategies": ["append", "delete+insert", "merge", "microbatch", "auto"],
+                    "strategies": Strategy::STANDARD,
                     "drops_cascade": true,
                 },
             })

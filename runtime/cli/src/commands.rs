@@ -35,7 +35,14 @@ const COMMANDS: [Help; 19] = [
         &["ls --select tag:nightly", "ls --quiet --output json --output-keys name"],
     ),
     ("parse", "Read the project and write manifest.json", &["parse --target prod --target-path prod-artifacts"]),
-    ("run-operation", "Run a macro", &["run-operation grant_select --args '{role: reporter}'"]),
+    (
+        "run-operation",
+        "Run a macro",
+        &[
+            "run-operation grant_select --args '{role: reporter}'",
+            "run-operation --sql \"analyze {{ ref('orders') }}\"",
+        ],
+    ),
     ("retry", "Repeat the last command from where it failed", &["retry", "retry --threads 1"]),
     ("clone", "Clone relations from an earlier state into this target", &["clone --state prod-artifacts"]),
     ("deps", "Install the project's packages", &["deps --upgrade", "deps --add-package ../common --source local"]),
@@ -68,7 +75,9 @@ fn command((name, summary, lines): Help) -> Command {
     let command = Command::new(name).about(summary).after_help(examples(lines)).defer(with_flags);
     match name {
         "list" => command.visible_alias("ls"),
-        "run-operation" => command.arg(Arg::new("macro").value_name("MACRO").required(true).help("The macro's name")),
+        "run-operation" => {
+            command.arg(Arg::new("macro").value_name("MACRO").required_unless_present("sql").help("The macro's name"))
+        }
         "source" => command.subcommand_required(true).subcommand(
             self::command(("freshness", "Check how recent each source's rows are", &["source freshness -o ages.json"]))
                 .alias("snapshot-freshness"),

@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
-use rabbet_engine::{Command, Flags, Invocation, Written};
+use rabbet_engine::{Command, Flags, Invocation, YamlArgs};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -27,7 +27,7 @@ impl Job {
         let mut settings = Settings::read(name, levels)?;
         refuse_conflicts(&settings)?;
         let warnings = add_project(&mut settings)?;
-        settle_logging(&mut settings);
+        resolve_logging(&mut settings);
 
         let mut values = settings.values;
         let typed: Vec<_> = arguments.iter().skip(1).map(|argument| argument.to_string_lossy()).collect();
@@ -35,6 +35,9 @@ impl Job {
         values.insert("send_anonymous_usage_stats".into(), false.into());
         values.insert("which".into(), name.into());
         if let Some(Ok(Some(name))) = levels.last().map(|level| level.try_get_one::<String>("macro")) {
+            if values.contains_key("sql") {
+                return Err("give a macro's name or `--sql`, and not both".into());
+            }
             values.insert("macro".into(), name.as_str().into());
         }
         if name == "list" {
@@ -55,8 +58,8 @@ impl Job {
             let text = levels.iter().rev().find_map(|level| level.try_get_one::<String>(flag).ok()?)?;
             rabbet_files::yaml::parse(text, "").ok()
         };
-        let written = Written { vars: as_yaml("vars"), args: as_yaml("args") };
-        Ok(Self { invocation: Invocation::new(command, flags, written), log_options, warnings })
+        let yaml_args = YamlArgs { vars: as_yaml("vars"), args: as_yaml("args") };
+        Ok(Self { invocation: Invocation::new(command, flags, yaml_args), log_options, warnings })
     }
 }
 
@@ -64,6 +67,7 @@ fn refuse_conflicts(settings: &Settings) -> Result<(), String> {
     let is_given = |name: &str| settings.origin(name) == Origin::User && settings.values[name] != false;
     let conflicts = [
         ("warn_error", "warn_error_options"),
+        ("sql", "args"),
         ("select", "inline"),
         ("selector", "inline"),
         ("models", "select"),
@@ -85,7 +89,7 @@ fn check_event_times(flags: &Flags) -> Result<(), String> {
     }
 }
 
-/// Finds the project's, the profiles' and the log's folders, and takes in the project's `flags:`.
+/// Finds the project's, the profiles' and the log's folders, and takes in the user's and the project's `flags:`.
 fn add_project(settings: &mut Settings) -> Result<Vec<String>, String> {
     let here = std::env::current_dir().map_err(|error| format!("the current folder cannot be read: {error}"))?;
     let given = |name: &str| settings.text(name).map(|path| here.join(path).components().collect::<PathBuf>());
@@ -107,8 +111,9 @@ fn add_project(settings: &mut Settings) -> Result<Vec<String>, String> {
     {
         settings.set(name, path.map(|path| path.to_string_lossy().into_owned()), settings.origin(name));
     }
-    let block = project["flags"].as_object().or(profiles["config"].as_object());
-    Ok(block.map(|block| settings.add_project_flags(block)).unwrap_or_default())
+    let user = std::env::home_dir().map_or(Value::Null, |home| top_level(&home.join(".dbt/user_settings.yml")));
+    let weakest_first = [user["flags"].as_object(), project["flags"].as_object().or(profiles["config"].as_object())];
+    Ok(weakest_first.into_iter().flatten().flat_map(|block| settings.add_project_flags(block)).collect())
 }
 
 /// Null for a file that cannot be read: the engine says why, once there is a log.
@@ -117,7 +122,7 @@ fn top_level(path: &Path) -> Value {
     ["flags", "config", "log-path"].into_iter().filter_map(|key| Some((key, file.get(key)?.to_json()))).collect()
 }
 
-fn settle_logging(settings: &mut Settings) {
+fn resolve_logging(settings: &mut Settings) {
     for (console, file) in [("log_level", "log_level_file"), ("log_format", "log_format_file")] {
         if settings.origin(console) != Origin::Default && settings.origin(file) == Origin::Default {
             settings.set(file, settings.values[console].clone(), Origin::Default);
@@ -128,7 +133,7 @@ fn settle_logging(settings: &mut Settings) {
     }
     if settings.origin("use_colors") != Origin::User {
         let allowed = settings.values.get("use_colors").is_none_or(|value| *value == true);
-        let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        let refused = rabbet_report::environment().non_empty("NO_COLOR").is_some();
         settings.set("use_colors", allowed && !refused && std::io::stdout().is_terminal(), Origin::Default);
     }
 }

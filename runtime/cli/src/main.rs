@@ -2,6 +2,7 @@
 
 mod adapter;
 mod commands;
+mod dotenv;
 mod flags;
 mod init;
 mod job;
@@ -29,24 +30,32 @@ enum Status {
 }
 
 /// Prints outside a run. Like logs, errors go to standard output. A closed pipe leaves nobody to tell.
-fn say(text: &str) {
+fn print(text: &str) {
     let _ = anstream::stdout().write_all(rabbet_report::mask_secrets(text).as_bytes());
 }
 
-fn or_say_why(outcome: rabbet_report::Result<Status>) -> Status {
+fn status_or_print_error(outcome: rabbet_report::Result<Status>) -> Status {
     outcome.unwrap_or_else(|error| {
-        say(&format!("Encountered an error:\n{error}\n"));
+        print(&format!("Encountered an error:\n{error}\n"));
         Status::CouldNotRun
     })
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no thread has been started.
+    let warnings = match unsafe { dotenv::load() } {
+        Ok(warnings) => warnings,
+        Err(error) => return ExitCode::from(status_or_print_error(Err(error)) as u8),
+    };
     let status = match Request::read(std::env::args_os().collect()) {
-        Request::Run(job) => run::run(*job),
-        Request::Init(typed) => or_say_why(init::run(&typed)),
-        Request::Adapter(typed) => or_say_why(adapter::run(&typed)),
+        Request::Run(mut job) => {
+            job.warnings.extend(warnings);
+            run::run(*job)
+        }
+        Request::Init(typed) => status_or_print_error(init::run(&typed)),
+        Request::Adapter(typed) => status_or_print_error(adapter::run(&typed)),
         Request::Print(text, status) => {
-            say(&text);
+            print(&text);
             status
         }
     };

@@ -26,7 +26,7 @@ impl Request {
             Err(error) if !error.use_stderr() => {
                 return Self::Print(error.render().ansi().to_string(), Status::Succeeded);
             }
-            Err(error) => return Self::misuse(&mut root, &error.render().ansi().to_string()),
+            Err(error) => return Self::usage_error(&mut root, &error.render().ansi().to_string()),
         };
         let (mut levels, mut name) = (vec![&matches], None);
         while let Some((inner_name, inner)) = levels[levels.len() - 1].subcommand() {
@@ -41,7 +41,9 @@ impl Request {
         }
         if let Some((name @ ("adapter" | "init"), typed)) = matches.subcommand() {
             return match matches.ids().find(|id| matches.value_source(id.as_str()) == Some(ValueSource::CommandLine)) {
-                Some(_) => Self::misuse(&mut root, &format!("error: the flags of `{name}` go after its command\n")),
+                Some(_) => {
+                    Self::usage_error(&mut root, &format!("error: the flags of `{name}` go after its command\n"))
+                }
                 None if name == "init" => Self::Init(typed.clone()),
                 None => Self::Adapter(typed.clone()),
             };
@@ -52,13 +54,13 @@ impl Request {
             Some(name) => Job::new(name, &levels, &arguments),
         };
         job.map_or_else(
-            |problem| Self::misuse(&mut root, &format!("error: {problem}\n")),
+            |problem| Self::usage_error(&mut root, &format!("error: {problem}\n")),
             |job| Self::Run(Box::new(job)),
         )
     }
 
     /// Scripts know a usage error by the heading `Usage:`.
-    fn misuse(root: &mut clap::Command, message: &str) -> Self {
+    fn usage_error(root: &mut clap::Command, message: &str) -> Self {
         let usage =
             if message.contains("Usage:") { String::new() } else { format!("\n{}\n", root.render_usage().ansi()) };
         Self::Print(format!("{message}{usage}"), Status::CouldNotRun)

@@ -6,14 +6,14 @@ use std::thread;
 use std::time::Duration;
 
 use rabbet_engine::CancelHandle;
-use rabbet_report::{Event, Level};
+use rabbet_report::Event;
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Status;
 use crate::log::Logger;
 
 /// Signals this close together count as one, since a wrapper often forwards what the terminal has sent already.
-const TICK: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Starts the thread that acts on signals. It also flushes the logs, so that `tail -f` and the terminal keep up.
 pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
@@ -22,7 +22,7 @@ pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
     let watcher = move || {
         let mut interrupted = false;
         loop {
-            thread::sleep(TICK);
+            thread::sleep(POLL_INTERVAL);
             logger.flush();
             // A terminal that closes can send several hangups, and none of them asks for haste.
             let is_first_hangup = !interrupted && hung_up.load(Ordering::SeqCst);
@@ -32,11 +32,13 @@ pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
             if std::mem::replace(&mut interrupted, true) {
                 signal_hook::low_level::exit(Status::CouldNotRun as i32);
             }
-            Event::new(Level::Warn, "MainKeyboardInterrupt", "Cancelling. Interrupt again to exit at once.").emit();
+            Event::CommandInterrupted.emit();
             // Cancelling a statement can wait on the network.
             let cancel = cancel.clone();
             thread::spawn(move || cancel.cancel());
-            thread::sleep(TICK);
+            thread::sleep(POLL_INTERVAL);
+            // Now that the run knows why, sign-ins and downloads may fail.
+            rabbet_net::http::shut_down();
             signalled.store(false, Ordering::SeqCst);
         }
     };

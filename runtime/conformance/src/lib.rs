@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use case::{Case, Traits};
+use case::{Case, Declared};
 use rabbet_plugin::Registry;
 use rabbet_report::{Diagnostic, Result};
 pub use report::{Failure, Outcome, Report, Verdict};
@@ -51,14 +51,14 @@ pub fn run(
 ) -> Result<Report> {
     let folder = tempfile::Builder::new().prefix("rabbet-conformance-").disable_cleanup(options.keep).tempdir();
     let folder = folder.map_err(|error| Diagnostic::runtime(format!("no temporary folder can be made: {error}")))?;
-    let office = Scratch::create(target, folder.path().join("office"), &Map::new(), json!({}))?;
-    let adapter = adapter_name(&office)?;
-    let traits = Traits::of_adapter(&Registry::for_user().find(&adapter)?)?;
-    let cases = selected(&traits, options)?;
+    let admin = Scratch::create(target, folder.path().join("admin"), &Map::new(), json!({}))?;
+    let adapter = adapter_name(&admin)?;
+    let declared = Declared::of_adapter(&Registry::for_user().find(&adapter)?)?;
+    let cases = selected(&declared, options)?;
 
-    let mut suite = Suite { target, traits, folder: folder.path(), schemas: Vec::new(), stop };
+    let mut suite = Suite { target, declared, folder: folder.path(), schemas: Vec::new(), stop };
     let mut report = Report { adapter, seed: options.seed, cases: Vec::new(), notes: Vec::new() };
-    let lasts = suite.check_that_schemas_last(&office);
+    let lasts = suite.check_that_schemas_last(&admin);
     let played = lasts.and_then(|()| {
         cases.iter().try_for_each(|case| {
             let started = Instant::now();
@@ -76,7 +76,7 @@ pub fn run(
             folder.path().display(),
             suite.schemas.join(", ")
         ));
-    } else if let Some(outcome) = suite.clean_up(&office)? {
+    } else if let Some(outcome) = suite.clean_up(&admin)? {
         progress(&outcome);
         report.cases.push(outcome);
     }
@@ -84,8 +84,8 @@ pub fn run(
 }
 
 /// Connects too, so that a wrong profile is one error and not a failure of each case.
-fn adapter_name(office: &Scratch) -> Result<String> {
-    let ran = office.operate("{% do run_query('select 1 as id') %}{% do print(target.type) %}")?;
+fn adapter_name(admin: &Scratch) -> Result<String> {
+    let ran = admin.operate("{% do run_query('select 1 as id') %}{% do print(target.type) %}")?;
     let unreachable = || Diagnostic::runtime(format!("the target cannot be used\n{}", ran.errors.trim_end()));
     ran.printed.first().cloned().ok_or_else(unreachable)
 }
@@ -94,10 +94,10 @@ fn is_named(case: &Case, name: &str) -> bool {
     case.name.strip_prefix(name.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-fn selected(traits: &Traits, options: &Options) -> Result<Vec<Case>> {
+fn selected(declared: &Declared, options: &Options) -> Result<Vec<Case>> {
     let mut cases = match &options.cases {
-        Some(folder) => Case::in_folder(folder, traits)?,
-        None => [Case::built_in(traits)?, property::cases(traits, options.seed)].concat(),
+        Some(folder) => Case::in_folder(folder, declared)?,
+        None => [Case::built_in(declared)?, property::cases(declared, options.seed)].concat(),
     };
     let mut names = options.select.iter().chain(&options.exclude);
     if let Some(name) = names.find(|name| !cases.iter().any(|case| is_named(case, name))) {
@@ -111,7 +111,7 @@ fn selected(traits: &Traits, options: &Options) -> Result<Vec<Case>> {
 
 struct Suite<'a> {
     target: &'a Target,
-    traits: Traits,
+    declared: Declared,
     folder: &'a Path,
     /// Those that a case may have made.
     schemas: Vec<String>,
@@ -125,13 +125,13 @@ impl Suite<'_> {
         name
     }
 
-    fn check_that_schemas_last(&mut self, office: &Scratch) -> Result<()> {
-        if !self.traits.has("schemas") {
+    fn check_that_schemas_last(&mut self, admin: &Scratch) -> Result<()> {
+        if !self.declared.has("schemas") {
             return Ok(());
         }
         let place = format!("target.database, '{}'", self.new_schema());
-        let made = office.operate(&format!("{{% do adapter.create_schema(api.Relation.create({place})) %}}"))?;
-        let sought = office.operate(&format!("{{% do print(adapter.check_schema_exists({place})) %}}"))?;
+        let made = admin.operate(&format!("{{% do adapter.create_schema(api.Relation.create({place})) %}}"))?;
+        let sought = admin.operate(&format!("{{% do print(adapter.check_schema_exists({place})) %}}"))?;
         if sought.printed == ["True"] {
             return Ok(());
         }
@@ -142,21 +142,21 @@ impl Suite<'_> {
 
     fn judge(&mut self, case: &Case, options: &Options) -> Result<Verdict> {
         let is_excluded = options.exclude.iter().any(|name| is_named(case, name));
-        let lack = self.traits.lack(case).map_err(Diagnostic::parsing)?;
+        let lack = self.declared.lack(case).map_err(Diagnostic::parsing)?;
         if let Some(reason) = lack.or(is_excluded.then(|| "left out by --exclude".to_owned())) {
             return Ok(Verdict::Skipped { reason });
         }
-        let vars = json!({"scratch_schema": self.new_schema(), "declared": self.traits.as_json()});
+        let vars = json!({"scratch_schema": self.new_schema(), "declared": self.declared.as_json()});
         let scratch = Scratch::create(self.target, self.folder.join("cases").join(&case.name), &case.project, vars)?;
         let failure = play::play(case, &scratch, self.stop)?;
         Ok(failure.map_or(Verdict::Passed, |failure| Verdict::Failed { failure: Box::new(failure) }))
     }
 
     /// An adapter that cannot drop a schema fails the suite.
-    fn clean_up(&self, office: &Scratch) -> Result<Option<Outcome>> {
+    fn clean_up(&self, admin: &Scratch) -> Result<Option<Outcome>> {
         let (started, schemas) = (Instant::now(), json!(self.schemas));
         let ran =
-            office.operate(&format!("{{% do conformance_clean_up({schemas}, {}) %}}", self.traits.has("schemas")))?;
+            admin.operate(&format!("{{% do conformance_clean_up({schemas}, {}) %}}", self.declared.has("schemas")))?;
         let problem = format!("some of these may be left: {}\n{}", self.schemas.join(", "), ran.errors);
         let failure = Box::new(Failure { when: "after the last case".into(), problem, ..Failure::default() });
         Ok((ran.exit != Some(0)).then(|| Outcome {

@@ -6,6 +6,9 @@ use rabbet_report::{Diagnostic, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
+use rabbet_sql::TransactionControl::{Begin, Rollback};
+use rabbet_sql::{Syntax, transaction_control};
+
 use crate::case::{Ask, Case, Run, Step, Subject};
 use crate::report::Failure;
 use crate::rows::{self, Row};
@@ -80,7 +83,7 @@ fn judge_run(run: &Run, ran: &Transcript) -> Result<(), Box<Failure>> {
         }
     }
     for (node, wanted) in &run.statements {
-        let is_work = |sql: &&String| !["begin", "rollback"].iter().any(|verb| sql.to_lowercase().starts_with(verb));
+        let is_work = |sql: &&String| !matches!(transaction_control(sql, &Syntax::default()), Some(Begin | Rollback));
         let found = ran.statements_of(node).iter().filter(is_work).count();
         if found != *wanted {
             return fail(node, format!("`{node}` sent {found} statements, not {wanted}"));

@@ -5,11 +5,11 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use rabbet_contract::{Microbatch, Strategy};
 use serde_json::{Value, json};
 
-use crate::case::{Ask, Case, Run, Step, Traits};
+use crate::case::{Ask, Case, Declared, Run, Step};
 
-const STRATEGIES: [&str; 5] = ["append", "delete+insert", "merge", "auto", "microbatch"];
 /// A row's values. The first two are its key, and a model starts with the first four.
 const COLUMNS: [&str; 7] = ["shop", "id", "seen_at", "amount", "note", "weight", "tag"];
 const FIRST_WIDTH: usize = 4;
@@ -33,7 +33,7 @@ struct Batch {
 
 /// What a model's table must hold.
 struct Table {
-    strategy: &'static str,
+    strategy: Strategy,
     skips: bool,
     is_keyed: bool,
     /// Whether a microbatch replaces only the days that it has rows for.
@@ -42,24 +42,28 @@ struct Table {
     width: usize,
 }
 
-pub fn cases(traits: &Traits, seed: u64) -> Vec<Case> {
+pub fn cases(declared: &Declared, seed: u64) -> Vec<Case> {
     let mut random = Rng::with_seed(seed);
-    [("one-key", 1), ("two-keys", 2)].map(|(name, shops)| case(name, shops, traits, &mut random)).into()
+    [("one-key", 1), ("two-keys", 2)].map(|(name, shops)| case(name, shops, declared, &mut random)).into()
 }
 
-fn case(name: &str, shops: u32, traits: &Traits, random: &mut Rng) -> Case {
+fn case(name: &str, shops: u32, declared: &Declared, random: &mut Rng) -> Case {
     let batches = batches(shops, random);
     let mut tables = Vec::new();
-    for strategy in STRATEGIES.into_iter().filter(|strategy| traits.has_strategy(strategy)) {
-        let is_keyed = if strategy == "microbatch" { traits.has("keyed_microbatch") } else { strategy != "append" };
-        let is_partitioned = strategy == "microbatch" && traits.has("partitioned_microbatch");
-        let table = |skips| Table { strategy, skips, is_keyed, is_partitioned, rows: Vec::new(), width: 0 };
+    for strategy in Strategy::STANDARD.iter().filter(|strategy| declared.has_strategy(strategy)) {
+        let (is_keyed, is_partitioned) = match (strategy, declared.microbatch) {
+            (Strategy::Append, _) | (Strategy::Microbatch, Microbatch::ReplaceWindow) => (false, false),
+            (Strategy::Microbatch, Microbatch::ReplacePartitions) => (false, true),
+            _ => (true, false),
+        };
+        let table =
+            |skips| Table { strategy: strategy.clone(), skips, is_keyed, is_partitioned, rows: Vec::new(), width: 0 };
         tables.extend([false, true].map(table));
     }
     let mut case = Case {
         name: format!("property/{name}"),
         about: "Random batches leave the same rows as a table kept in memory, with the skip flag on and off.".into(),
-        strategies: STRATEGIES.map(str::to_owned).into(),
+        strategies: Strategy::STANDARD.into(),
         ..Case::default()
     };
     case.project.insert("seeds".into(), json!({"+quote_columns": false, "+event_time": "seen_at"}));
@@ -131,13 +135,16 @@ fn csv(batches: &[Batch]) -> String {
 
 impl Table {
     fn name(&self) -> String {
-        format!("by_{}{}", self.strategy.replace('+', "_"), if self.skips { "_skipping" } else { "" })
+        format!("by_{}{}", self.strategy.as_identifier(), if self.skips { "_skipping" } else { "" })
     }
 
     fn model(&self, key: &str) -> String {
-        let (strategy, skips, key) = (self.strategy, self.skips, if self.is_keyed { key } else { "none" });
-        let windows =
-            if strategy == "microbatch" { ", event_time='seen_at', batch_size='day', begin='2024-03-01'" } else { "" };
+        let (strategy, skips, key) = (&self.strategy, self.skips, if self.is_keyed { key } else { "none" });
+        let windows = if *strategy == Strategy::Microbatch {
+            ", event_time='seen_at', batch_size='day', begin='2024-03-01'"
+        } else {
+            ""
+        };
         let partitions =
             if self.is_partitioned { ", partition_by={'field': 'seen_at', 'data_type': 'datetime'}" } else { "" };
         format!(
@@ -149,8 +156,8 @@ impl Table {
 
     /// Gives whether the run is skipped, which still adds a new column.
     fn apply(&mut self, batch: &Batch) -> bool {
-        let days = if self.strategy == "microbatch" { batch.days.clone() } else { 0..DAYS };
-        let replaces_days = self.strategy == "microbatch" && !self.is_keyed && !self.is_partitioned;
+        let days = if self.strategy == Strategy::Microbatch { batch.days.clone() } else { 0..DAYS };
+        let replaces_days = self.strategy == Strategy::Microbatch && !self.is_keyed && !self.is_partitioned;
         let mut new: Vec<_> = batch.rows.iter().filter(|row| days.contains(&row.day)).cloned().collect();
         self.width = batch.width;
         if self.skips && new.is_empty() && !replaces_days {

@@ -4,10 +4,11 @@ use rabbet_jinja::{Args, Error, Method, Object, Value, unmetered};
 use rabbet_manifest::Node;
 use rabbet_report::Result;
 
-use crate::relation::{drop_doubled_aliases, policy_value};
+use crate::library::CORE;
+use crate::relation::policy_value;
 use crate::run_config::run_config;
 use crate::values::{Attributes, field, getter, given, text};
-use crate::{Context, Json, Relation, Table};
+use crate::{Context, Relation, Table, unsupported};
 
 /// The methods of `adapter` that the warehouse, or the adapter's own code, must answer.
 pub trait AdapterMethods: Send + Sync {
@@ -27,10 +28,6 @@ pub trait AdapterMethods: Send + Sync {
     /// Decides whether `--defer` applies to a node.
     fn relation_exists(&self, context: &Context, relation: &Relation) -> Result<bool>;
 }
-
-/// The flags of `adapter.behavior` that every adapter has. Each is off by default.
-const COMMON_BEHAVIOR: [&str; 2] =
-    ["enable_truthy_nulls_equals_macro", "require_batched_execution_for_custom_microbatch_strategy"];
 
 pub(crate) struct Adapter(pub Context);
 
@@ -65,19 +62,31 @@ impl Adapter {
     fn behavior(&self) -> Value {
         let globals = self.0.globals();
         let own = globals.target().descriptor.behavior_flags.iter().map(|(name, on)| (name.as_str(), *on));
-        let flags = own.chain(COMMON_BEHAVIOR.map(|name| (name, false))).map(|(name, default)| {
-            let chosen = globals.project().flags.get(name).and_then(Json::as_bool);
-            (name, BehaviorFlag(chosen.unwrap_or(default)).into())
-        });
+        let flags = globals.project().flags.behavior(own).map(|(name, is_on)| (name, BehaviorFlag(is_on).into()));
         Attributes::value("Behavior", flags)
+    }
+
+    /// An adapter can write a method as the macro `<adapter>__adapter_<method>`.
+    fn macro_method(&self, name: &str) -> Option<Method> {
+        let found = self.0.dispatched(&format!("adapter_{name}"), Some(CORE)).ok()?;
+        Some(Method::new(move |this: &Self, args| this.0.macro_value(&found).call(args)))
+    }
+
+    /// It fails only while running, so that it stops its node and not the whole project.
+    fn unsupported_method(&self, name: &str) -> Option<Method> {
+        let own = &self.0.globals().target().descriptor.unsupported.adapter;
+        let name = (unsupported::ADAPTER.has(name) || own.iter().any(|it| it == name)).then(|| name.to_owned())?;
+        Some(Method::new(move |this: &Self, _| {
+            if this.0.is_parsing() { Ok(Value::none()) } else { Err(Error::unsupported("adapter", &name)) }
+        }))
     }
 
     fn forward(&self, method: &str, mut args: Args) -> rabbet_jinja::Result<Value> {
         // SQL that a macro put together has not been through `Context::render`.
         let by_name = args.keywords.iter_mut().filter(|(name, _)| &**name == "sql").map(|(_, sql)| sql);
         for sql in args.positional.first_mut().into_iter().chain(by_name) {
-            if let Some(text) = sql.as_str().filter(|text| text.contains("_subq_")) {
-                *sql = drop_doubled_aliases(text.to_owned()).into();
+            if let Some(text) = sql.as_str().and_then(|text| self.0.without_doubled_aliases(text)) {
+                *sql = text.into();
             }
         }
         let methods = self.methods().ok_or_else(|| Error::new(format!("adapter.{method}() is not available here")))?;
@@ -86,7 +95,7 @@ impl Adapter {
 }
 
 /// What dbt gives while parsing for a method that would ask the warehouse.
-fn stand_in(method: &str) -> Option<fn() -> Value> {
+fn placeholder(method: &str) -> Option<fn() -> Value> {
     Some(match method {
         "get_columns_in_relation"
         | "get_columns_in_table"
@@ -139,12 +148,13 @@ impl Object for Adapter {
                 let ([name], []) = args.bind("adapter.quote", ["identifier"], [])?;
                 Ok(this.quoted(&name))
             }),
-            _ => match stand_in(name).filter(|_| self.0.running().is_none()) {
+            _ => match placeholder(name).filter(|_| self.0.running().is_none()) {
                 Some(make) => Method::new(move |_: &Self, _| Ok(make())),
-                None => {
-                    let name = self.methods()?.has_method(name).then(|| name.to_owned())?;
+                None if self.methods().is_some_and(|methods| methods.has_method(name)) => {
+                    let name = name.to_owned();
                     Method::new(move |this: &Self, args| this.forward(&name, args))
                 }
+                None => self.macro_method(name).or_else(|| self.unsupported_method(name))?,
             },
         })
     }

@@ -2,7 +2,7 @@
 
 use rabbet_jinja::{Args, Error, Method, Object, Result, Value, template_line};
 use rabbet_manifest::{Config, NodeKind};
-use rabbet_report::{Event, Level};
+use rabbet_report::{Event, Warning};
 
 use crate::context::Subject;
 use crate::model::batch_configs;
@@ -56,8 +56,8 @@ impl ConfigObject {
             }
             None => {
                 if config.mapping("meta").contains_key(name) {
-                    let warning = format!("`{name}` is under `meta`, so read it with config.meta_get('{name}')");
-                    Event::new(Level::Warn, "GetMetaKeyWarning", &warning).emit();
+                    let message = format!("`{name}` is under `meta`, so read it with config.meta_get('{name}')");
+                    Event::Warning { kind: Warning::GetMetaKeyWarning, message }.emit();
                 }
                 let mut of_batch = self.0.batch().into_iter().flat_map(batch_configs);
                 of_batch.find(|(key, _)| *key == name).map(|(_, moment)| moment)

@@ -1,7 +1,7 @@
 //! `exceptions` and `validation`: how macros fail and warn.
 
 use rabbet_jinja::{Args, Error, Method, Object, Result, Value};
-use rabbet_report::{Diagnostic, Heading, warn_or_error};
+use rabbet_report::{Diagnostic, Heading, Warning, warn_or_error};
 
 use crate::values::{field, nothing, or_none};
 use crate::{Table, TableLayout};
@@ -87,7 +87,7 @@ fn fail(&(name, heading, parameters, message): &Failure, args: Args) -> Result<V
 
 fn warn(args: Args) -> Result<Value> {
     let ([message], [_]) = args.bind("warn", ["msg"], ["node"])?;
-    warn_or_error("JinjaLogWarning", &message.to_string())?;
+    warn_or_error(Warning::JinjaLogWarning, message.to_string())?;
     Ok(nothing())
 }
 
@@ -95,7 +95,7 @@ fn warn_of_snapshot_types(args: Args) -> Result<Value> {
     let parameters = ["snapshot_time_data_type", "updated_at_data_type"];
     let ([own, updated_at], []) = args.bind("warn_snapshot_timestamp_data_types", parameters, [])?;
     let warning = format!("the snapshot's times are of type {own}, but its `updated_at` is of type {updated_at}");
-    warn_or_error("SnapshotTimestampWarning", &warning)?;
+    warn_or_error(Warning::SnapshotTimestampWarning, warning)?;
     Ok(Value::none())
 }
 

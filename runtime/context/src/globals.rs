@@ -10,10 +10,10 @@ use rabbet_report::Result;
 
 use crate::library::{CORE, Library};
 use crate::naming::NameCache;
+use crate::permissions::Permissions;
 use crate::query_comment::CommentCache;
 use crate::relation::file_location;
-use crate::rights::Rights;
-use crate::{AdapterMethods, Json, JsonMap, LibraryMacro, Policy, PolicyChange, Relation, RunInfo};
+use crate::{AdapterMethods, Json, JsonMap, LibraryMacro, Policy, PolicyChange, ProjectFlags, Relation, RunInfo};
 
 /// The profile's output that is in use, and its adapter.
 #[derive(Clone)]
@@ -36,9 +36,7 @@ pub struct ProjectFacts {
     /// The root project too, but no built-in package.
     pub packages: Vec<PackageFacts>,
     /// The root project's `flags:`.
-    pub flags: JsonMap,
-    /// Whether a package may replace a built-in materialization.
-    pub packages_override_materializations: bool,
+    pub flags: ProjectFlags,
 }
 
 /// An entry of `dispatch:`.
@@ -57,6 +55,8 @@ pub struct PackageFacts {
     /// Its `vars:`, as written.
     pub vars: yaml::Node,
     pub restrict_access: bool,
+    /// Its folders, under dbt's names for them, such as `model_paths`.
+    pub paths: crate::JsonMap,
 }
 
 pub struct Globals {
@@ -78,7 +78,7 @@ impl Globals {
         macros: Vec<LibraryMacro>,
     ) -> Result<Arc<Self>> {
         let library = Library::new(&project.name, &target.descriptor, macros)?;
-        let target_value = Value::from(&target.values);
+        let target_value = crate::target::target_value(&target);
         let (names, comments) = Default::default();
         Ok(Arc::new(Self { run, target, project, target_value, library, names, comments }))
     }
@@ -172,11 +172,11 @@ impl Globals {
         std::iter::once(&self.run.cli_vars).chain(declared)
     }
 
-    pub(crate) fn rights_of(&self, callee: &LibraryMacro, caller: Rights) -> Rights {
+    pub(crate) fn permissions_of(&self, callee: &LibraryMacro, caller: Permissions) -> Permissions {
         match callee.package.as_str() {
             CORE => caller,
-            package if self.is_built_in(package) => Rights::Adapter,
-            _ => Rights::Project,
+            package if self.is_built_in(package) => Permissions::Adapter,
+            _ => Permissions::Project,
         }
     }
 }

@@ -15,15 +15,18 @@ mod library;
 mod model;
 mod naming;
 mod node;
+mod permissions;
+mod project_flags;
 mod query_comment;
 mod references;
 mod relation;
 mod results;
-mod rights;
 mod run;
 mod run_config;
 mod runtime;
 mod table;
+mod target;
+pub mod unsupported;
 mod values;
 mod yaml;
 
@@ -36,6 +39,7 @@ pub use globals::{DispatchOrder, Globals, PackageFacts, ProjectFacts, TargetFact
 pub use library::LibraryMacro;
 pub use naming::NamePart;
 pub use node::{node_value, resource_value};
+pub use project_flags::ProjectFlags;
 pub use rabbet_manifest::DBT_VERSION;
 pub use references::{ConfigCall, NamedCall, Recorded, RefCall, SourceCall};
 pub use relation::{CTE_PREFIX, Policy, PolicyChange, Relation, RelationKind};

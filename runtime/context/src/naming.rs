@@ -1,4 +1,4 @@
-//! Calls `generate_database_name`, `generate_schema_name` and `generate_alias_name`.
+//! Calls `generate_schema_name` and the other macros that name a node's relation.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,6 +18,7 @@ pub enum NamePart {
     Database,
     Schema,
     Alias,
+    Pointer,
 }
 
 impl NamePart {
@@ -26,6 +27,7 @@ impl NamePart {
             Self::Database => "generate_database_name",
             Self::Schema => "generate_schema_name",
             Self::Alias => "generate_alias_name",
+            Self::Pointer => "generate_latest_version_pointer_alias",
         }
     }
 }

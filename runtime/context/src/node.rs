@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rabbet_jinja::{Dict, Iter, Method, Object, Result, Value};
-use rabbet_manifest::Node;
+use rabbet_manifest::{Config, Node};
+
+use crate::unsupported;
 
 /// A node as an object whose fields are made on first use.
 pub fn node_value(node: &Arc<Node>) -> Value {
@@ -53,14 +55,19 @@ impl NodeObject {
             "name" => node.name.as_str().into(),
             "unique_id" => node.unique_id.as_str().into(),
             "package_name" => node.package_name.as_str().into(),
-            "resource_type" => node.resource_type().to_string().into(),
-            "config" => NodeConfig(self.fields().downcast::<Dict>()?.get(name)?).into(),
+            "resource_type" => Value::enumerated(node.resource_type().to_string()),
+            "config" => NodeConfig(self.fields().downcast::<Dict>()?.get(name)?, Some(self.node.clone())).into(),
+            "defer_relation" => node.defer_relation().into(),
+            "batch" => Value::none(),
+            "is_external_node" => false.into(),
             "version" => serde_json::to_value(node.version()).ok()?.into(),
             "identifier" => node.alias.as_str().into(),
             "is_versioned" => node.version().is_some().into(),
             "is_latest_version" => node.is_latest_version().into(),
             "is_ephemeral" | "is_ephemeral_model" => node.is_ephemeral().into(),
             "is_refable" => node.is_refable().into(),
+            "is_relational" => (node.is_refable() || node.config.store_failures == Some(true)).into(),
+            "should_store_failures" => (node.config.store_failures == Some(true)).into(),
             "search_name" => node.search_name().into(),
             "depends_on_nodes" => Value::list(&node.depends_on.nodes),
             "depends_on_macros" => Value::list(&node.depends_on.macros),
@@ -74,6 +81,10 @@ impl Object for NodeObject {
         "Node"
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::NODE.has(name)
+    }
+
     fn method(&self, name: &str) -> Option<Method> {
         match name {
             "to_dict" => Some(Method::new(|this: &Self, _| Ok(this.fields().deep_copy()))),
@@ -85,7 +96,15 @@ impl Object for NodeObject {
     fn item(&self, key: &Value) -> Result<Option<Value>> {
         let Some(name) = key.as_str() else { return Ok(None) };
         let field = self.direct_field(name).or_else(|| self.fields().downcast::<Dict>()?.get(name));
-        Ok(field.or_else(|| self.missing.clone()))
+        // A seed has these too, and does not write them.
+        let field = field.or_else(|| match name {
+            "language" => Some("sql".into()),
+            "metrics" | "refs" | "sources" => Some(Vec::<Value>::new().into()),
+            _ => None,
+        });
+        // These are written only once they have a value.
+        let is_unset = || ["compiled", "compiled_code", "extra_ctes", "extra_ctes_injected"].contains(&name);
+        Ok(field.or_else(|| self.missing.clone()).or_else(|| is_unset().then(Value::none)))
     }
 
     fn length(&self) -> Option<usize> {
@@ -122,7 +141,7 @@ impl Object for ResourceObject {
 
     fn item(&self, key: &Value) -> Result<Option<Value>> {
         let field = self.0.downcast::<Dict>().zip(key.as_str()).and_then(|(fields, name)| fields.get(name));
-        Ok(if key.as_str() == Some("config") { field.map(|config| NodeConfig(config).into()) } else { field })
+        Ok(if key.as_str() == Some("config") { field.map(|config| NodeConfig(config, None).into()) } else { field })
     }
 
     fn length(&self) -> Option<usize> {
@@ -143,9 +162,16 @@ impl Object for ResourceObject {
 }
 
 /// A node object's `config`. Unlike a mapping, it gives none for a setting that its kind of node does not have.
-struct NodeConfig(Value);
+struct NodeConfig(Value, Option<Arc<Node>>);
 
 impl NodeConfig {
+    /// The settings that dbt-core itself does not know, such as an adapter's.
+    fn extra(&self) -> Option<Value> {
+        let node = self.1.as_ref()?;
+        let standard = Config::new(node.kind.config_kind(), Default::default()).ok()?;
+        Some(Value::dict(node.config.iter().filter(|(name, _)| standard.get(name).is_none())))
+    }
+
     fn setting(&self, key: &Value) -> Option<Value> {
         let (settings, name) = (self.0.downcast::<Dict>()?, key.as_str()?);
         settings.get(name).or_else(|| settings.get(&name.replace("_hook", "-hook")))
@@ -155,6 +181,14 @@ impl NodeConfig {
 impl Object for NodeConfig {
     fn type_name(&self) -> &str {
         "NodeConfig"
+    }
+
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::NODE_CONFIG.has(name)
+    }
+
+    fn attr(&self, name: &str) -> Result<Option<Value>> {
+        Ok((name == "extra").then(|| self.extra()).flatten())
     }
 
     fn method(&self, name: &str) -> Option<Method> {
@@ -170,7 +204,8 @@ impl Object for NodeConfig {
     }
 
     fn item(&self, key: &Value) -> Result<Option<Value>> {
-        Ok(Some(self.setting(key).into()))
+        let is_unsupported = || key.as_str().is_some_and(|name| self.is_unsupported(name));
+        Ok(self.setting(key).or_else(|| (!is_unsupported()).then(Value::none)))
     }
 
     fn length(&self) -> Option<usize> {

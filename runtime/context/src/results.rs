@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rabbet_jinja::{Args, Error, Iter, Method, Object, Result, Value, iterate};
 
 use crate::values::{field, getter, given, nothing, or_none};
-use crate::{Context, Json, JsonMap, Table};
+use crate::{Context, Json, JsonMap, Table, unsupported};
 
 /// The statement whose result is the node's, and which may be loaded any number of times.
 const MAIN: &str = "main";
@@ -58,6 +58,10 @@ impl AdapterResponse {
 impl Object for AdapterResponse {
     fn type_name(&self) -> &str {
         "AdapterResponse"
+    }
+
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::RESPONSE.has(name)
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {

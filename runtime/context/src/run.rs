@@ -15,12 +15,16 @@ pub struct RunInfo {
     pub flags: JsonMap,
     /// Jinja's `invocation_args_dict`.
     pub args: JsonMap,
+    pub is_clone: bool,
     pub no_print: bool,
+    pub store_failures: bool,
     /// Whether refs and sources give no rows.
     pub empty: bool,
     pub sample: Option<TimeWindow>,
     pub defer: bool,
     pub favor_state: bool,
+    /// A larger seed has no checksum. None for no limit.
+    pub most_hashed_seed_bytes: Option<u64>,
 }
 
 /// From `start` up to, but not including, `end`.

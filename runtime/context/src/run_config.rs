@@ -4,6 +4,7 @@ use rabbet_files::yaml::Node;
 use rabbet_jinja::{Args, Dict, Object, Result, Value};
 
 use crate::relation::policy_value;
+use crate::unsupported::PROJECT;
 use crate::values::Attributes;
 use crate::{Context, Globals, PackageFacts, yaml_value};
 
@@ -11,7 +12,8 @@ pub(crate) fn run_config(globals: &Globals) -> Value {
     let project = globals.project();
     let of_target = |key| Value::from(globals.target().values.get(key));
     let args = globals.run().args.iter().map(|(name, value)| (name, value.into()));
-    let packages = project.packages.iter().map(|it| (&it.name, Attributes::value("Project", package_fields(it))));
+    let packages =
+        project.packages.iter().map(|it| (&it.name, Attributes::lacking("Project", PROJECT, package_fields(it))));
     let root = PackageFacts { name: project.name.clone(), ..PackageFacts::default() };
     let of_run = [
         ("profile_name", of_target("profile_name")),
@@ -20,21 +22,23 @@ pub(crate) fn run_config(globals: &Globals) -> Value {
         ("credentials", globals.target_value()),
         ("quoting", policy_value(globals.quoting())),
         ("cli_vars", as_dict(&globals.run().cli_vars)),
-        ("flags", (&project.flags).into()),
+        ("flags", project.flags.as_written().into()),
         ("args", Attributes::value("Flags", args)),
         ("dependencies", Value::dict(packages)),
     ];
     let of_root = package_fields(globals.package(&project.name).unwrap_or(&root));
-    Attributes::value("RuntimeConfig", of_root.into_iter().chain(of_run))
+    Attributes::lacking("RuntimeConfig", PROJECT, of_root.chain(of_run))
 }
 
-fn package_fields(package: &PackageFacts) -> [(&'static str, Value); 4] {
-    [
+fn package_fields(package: &PackageFacts) -> impl Iterator<Item = (&str, Value)> {
+    let own = [
         ("project_name", (&package.name).into()),
         ("project_root", (&package.root).into()),
         ("version", package.version.as_ref().into()),
+        ("restrict_access", package.restrict_access.into()),
         ("vars", declared_vars(package.vars.clone())),
-    ]
+    ];
+    own.into_iter().chain(package.paths.iter().map(|(name, folders)| (name.as_str(), folders.into())))
 }
 
 fn declared_vars(vars: Node) -> Value {

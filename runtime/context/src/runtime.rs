@@ -114,10 +114,11 @@ impl Runtime {
                 ("functions", section(&manifest.functions)),
                 ("groups", section(&manifest.groups)),
                 ("metrics", section(&manifest.metrics)),
-                ("nodes", section(&manifest.nodes)),
+                ("nodes", Value::dict(manifest.nodes.iter().map(|(id, node)| (id, graph_node(node))))),
                 ("sources", section(&manifest.sources)),
                 ("semantic_models", section(&manifest.semantic_models)),
                 ("saved_queries", section(&manifest.saved_queries)),
+                ("unit_tests", section(&manifest.unit_tests)),
             ])
         };
         self.graph.get_or_init(|| unmetered(build)).clone()
@@ -125,7 +126,7 @@ impl Runtime {
 }
 
 impl Context {
-    /// The node whose relation this is, in the target's database.
+    /// The node whose relation or pointer this is, in the target's database.
     pub fn node_built_as(&self, schema: &str, identifier: &str) -> Option<&Arc<Node>> {
         let (globals, nodes) = (self.globals(), &self.running()?.runtime.manifest.nodes);
         let is = |name: &str, is_quoted: bool, stored: &str| {
@@ -133,12 +134,20 @@ impl Context {
         };
         let (quoting, own_database) = (globals.quoting(), globals.target().database.as_deref().unwrap_or_default());
         nodes.values().find(|node| {
-            is(&node.alias, quoting.identifier, identifier)
+            node.pointer().into_iter().chain([node.alias.as_str()]).any(|name| is(name, quoting.identifier, identifier))
                 && is(&node.schema, quoting.schema, schema)
                 && node.database.as_deref().is_none_or(|database| is(database, false, own_database))
                 && node.relation_name.is_some()
         })
     }
+}
+
+fn graph_node(node: &Node) -> crate::Json {
+    let mut fields = serde_json::to_value(node).unwrap_or_default();
+    if let Some(fields) = fields.as_object_mut().filter(|_| node.is_refable()) {
+        fields.insert("defer_relation".into(), node.defer_relation().into());
+    }
+    fields
 }
 
 fn section<T: Serialize>(resources: &indexmap::IndexMap<String, T>) -> Value {

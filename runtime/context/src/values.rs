@@ -2,6 +2,8 @@
 
 use rabbet_jinja::{Args, Error, Method, Object, Result, Value};
 
+use crate::unsupported::Members;
+
 /// A method that takes no argument.
 pub(crate) fn getter<T: Object, V: Into<Value>>(get: impl Fn(&T) -> V + Send + Sync + 'static) -> Method {
     Method::new(move |this: &T, args: Args| args.bind("the method", [], []).map(|_| get(this).into()))
@@ -61,17 +63,31 @@ pub(crate) fn class_name(adapter: &str, class: &str) -> String {
 pub(crate) struct Attributes {
     pub class: &'static str,
     pub values: Vec<(String, Value)>,
+    pub unsupported: Members,
 }
 
 impl Attributes {
     pub fn value<K: Into<String>>(class: &'static str, values: impl IntoIterator<Item = (K, Value)>) -> Value {
-        Value::object(Self { class, values: values.into_iter().map(|(name, value)| (name.into(), value)).collect() })
+        Self::lacking(class, Members::NONE, values)
+    }
+
+    pub fn lacking<K: Into<String>>(
+        class: &'static str,
+        unsupported: Members,
+        values: impl IntoIterator<Item = (K, Value)>,
+    ) -> Value {
+        let values = values.into_iter().map(|(name, value)| (name.into(), value)).collect();
+        Value::object(Self { class, values, unsupported })
     }
 }
 
 impl Object for Attributes {
     fn type_name(&self) -> &str {
         self.class
+    }
+
+    fn is_unsupported(&self, name: &str) -> bool {
+        self.unsupported.has(name)
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {

@@ -2,89 +2,13 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use rabbet_context::{AdapterResponse, Table};
 use rabbet_manifest::{Compiled, Map, Resource, Value};
-use rabbet_report::Diagnostic;
+use rabbet_report::{Diagnostic, PlanAction, RunResult, StepResult};
+pub use rabbet_report::{Moment, Status, Timing};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::{TimeWindow, parse_utc};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    #[default]
-    Success,
-    Error,
-    Skipped,
-    #[serde(rename = "partial success")]
-    PartialSuccess,
-    #[serde(rename = "no-op")]
-    NoOp,
-    Pass,
-    Fail,
-    Warn,
-    /// A source whose freshness could not be read.
-    #[serde(rename = "runtime error")]
-    RuntimeError,
-}
-
-impl Status {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Success => "success",
-            Self::Error => "error",
-            Self::Skipped => "skipped",
-            Self::PartialSuccess => "partial success",
-            Self::NoOp => "no-op",
-            Self::Pass => "pass",
-            Self::Fail => "fail",
-            Self::Warn => "warn",
-            Self::RuntimeError => "runtime error",
-        }
-    }
-
-    pub fn is_failure(self) -> bool {
-        matches!(self, Self::Error | Self::Fail | Self::PartialSuccess | Self::RuntimeError)
-    }
-}
-
-/// A time as artifacts and logs write it: UTC, to the microsecond.
-#[derive(Clone, Copy, Debug)]
-pub struct Moment(pub Timestamp);
-
-impl Moment {
-    pub fn now() -> Self {
-        Self(Timestamp::now())
-    }
-
-    pub fn seconds_until(self, later: Self) -> f64 {
-        later.0.duration_since(self.0).as_secs_f64().max(0.0)
-    }
-
-    pub fn seconds_ago(self) -> f64 {
-        self.seconds_until(Self::now())
-    }
-}
-
-impl std::fmt::Display for Moment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:.6}", self.0)
-    }
-}
-
-impl Serialize for Moment {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
-    }
-}
-
-#[derive(Clone, Copy, Debug, Serialize)]
-pub struct Timing {
-    pub name: &'static str,
-    pub started_at: Moment,
-    pub completed_at: Moment,
-}
+use crate::{FinishedNode, TimeWindow, parse_utc};
 
 /// A microbatch model's batches.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -121,7 +45,7 @@ pub struct SourceAge {
 
 /// What a node's runner found.
 #[derive(Clone, Default)]
-pub struct Verdict {
+pub struct NodeOutcome {
     pub status: Status,
     pub message: Option<String>,
     /// What `message` was made from, if the node could not finish.
@@ -133,37 +57,39 @@ pub struct Verdict {
     pub preview: Option<Table>,
     pub age: Option<SourceAge>,
     /// For `plan`.
-    pub action: Option<crate::nodes::Action>,
+    pub action: Option<PlanAction>,
+    /// For `plan`: whether the node runs whatever has changed.
+    pub always_runs: bool,
 }
 
-impl Verdict {
+impl NodeOutcome {
     pub fn of(status: Status) -> Self {
         Self { status, ..Self::default() }
     }
 
-    pub fn saying(status: Status, message: impl Into<String>) -> Self {
+    pub fn with_message(status: Status, message: impl Into<String>) -> Self {
         Self { message: Some(message.into()), ..Self::of(status) }
     }
 
     /// A success that the warehouse answered so.
-    pub fn answered(response: &AdapterResponse) -> Self {
+    pub fn from_response(response: &AdapterResponse) -> Self {
         let adapter_response = match response.to_json() {
             Value::Object(fields) => fields,
             _ => Map::new(),
         };
-        Self { adapter_response, ..Self::saying(Status::Success, &response.message) }
+        Self { adapter_response, ..Self::with_message(Status::Success, &response.message) }
     }
 
     /// A success with no work done. `reason` is the `skip_reason` of `run_results.json`.
-    pub fn left_out(message: &str, reason: &str) -> Self {
-        Self::reporting(message, "SKIPPED", 0, ("skip_reason", reason.into()))
+    pub fn work_skipped(message: &str, reason: &str) -> Self {
+        Self::with_response(message, "SKIPPED", 0, ("skip_reason", reason.into()))
     }
 
     /// A success of rabbet's own doing, in the form of a warehouse's answer.
-    pub fn reporting(message: &str, code: &str, rows: u64, extra: (&str, Value)) -> Self {
+    pub fn with_response(message: &str, code: &str, rows: u64, extra: (&str, Value)) -> Self {
         let fields = [("_message", message.into()), ("code", code.into()), ("rows_affected", rows.into()), extra];
         let adapter_response = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
-        Self { adapter_response, ..Self::saying(Status::Success, message) }
+        Self { adapter_response, ..Self::with_message(Status::Success, message) }
     }
 
     pub fn failed(error: Diagnostic) -> Self {
@@ -174,18 +100,23 @@ impl Verdict {
     pub fn skip_reason(&self) -> Option<&str> {
         self.adapter_response.get("skip_reason")?.as_str()
     }
+
+    pub fn step_result(&self, seconds: f64) -> StepResult {
+        let (message, is_work_skipped) = (self.message.clone().unwrap_or_default(), self.skip_reason().is_some());
+        StepResult { status: self.status, message, is_work_skipped, seconds }
+    }
 }
 
 /// What a node leaves behind as it goes, whether or not it then fails.
 #[derive(Clone, Default)]
-pub struct Trail {
+pub struct NodeProgress {
     pub timing: Vec<Timing>,
     pub compiled: Option<Arc<Compiled>>,
     /// Whether compiling it may have changed the warehouse. Known only under `--skip-unchanged`.
     pub had_effects: bool,
 }
 
-impl Trail {
+impl NodeProgress {
     /// Runs a step, `compile` or `execute`, and records when.
     pub fn timed<T>(&mut self, name: &'static str, step: impl FnOnce(&mut Self) -> T) -> T {
         let started_at = Moment::now();
@@ -218,8 +149,8 @@ impl Trail {
 #[derive(Clone)]
 pub struct NodeResult<'a> {
     pub resource: Resource<'a>,
-    pub verdict: Verdict,
-    pub trail: Trail,
+    pub outcome: NodeOutcome,
+    pub progress: NodeProgress,
     pub thread_id: String,
     pub started_at: Moment,
     pub finished_at: Moment,
@@ -227,35 +158,57 @@ pub struct NodeResult<'a> {
 
 impl<'a> NodeResult<'a> {
     /// The result of work that ends now, on this thread.
-    pub fn new(resource: Resource<'a>, verdict: Verdict, trail: Trail, started_at: Moment) -> Self {
+    pub fn new(resource: Resource<'a>, outcome: NodeOutcome, progress: NodeProgress, started_at: Moment) -> Self {
         let thread_id = std::thread::current().name().unwrap_or_default().to_owned();
-        Self { resource, verdict, trail, thread_id, started_at, finished_at: Moment::now() }
+        Self { resource, outcome, progress, thread_id, started_at, finished_at: Moment::now() }
     }
 
     pub fn skipped(resource: Resource<'a>, message: Option<String>) -> Self {
-        Self::new(resource, Verdict { message, ..Verdict::of(Status::Skipped) }, Trail::default(), Moment::now())
+        Self::new(
+            resource,
+            NodeOutcome { message, ..NodeOutcome::of(Status::Skipped) },
+            NodeProgress::default(),
+            Moment::now(),
+        )
     }
 
     pub fn status(&self) -> Status {
-        self.verdict.status
+        self.outcome.status
     }
 
     pub fn seconds(&self) -> f64 {
         self.started_at.seconds_until(self.finished_at)
     }
 
+    pub fn run_result(&self) -> RunResult {
+        RunResult {
+            status: self.status(),
+            message: self.outcome.message.clone(),
+            adapter_response: self.outcome.adapter_response.clone(),
+            failures: self.outcome.failures,
+            seconds: self.seconds(),
+            thread: self.thread_id.clone(),
+            timing: self.progress.timing.clone(),
+        }
+    }
+
     pub fn is_ephemeral(&self) -> bool {
         is_ephemeral(self.resource)
     }
 
-    /// Whether it makes the command's exit status 1.
-    pub fn fails_the_run(&self) -> bool {
-        self.status().is_failure()
-            || self.status() == Status::Skipped && !matches!(self.resource, Resource::Exposure(_))
+    /// A copy that outlives the manifest.
+    pub fn to_finished(&self) -> FinishedNode {
+        FinishedNode {
+            unique_id: self.resource.unique_id().to_owned(),
+            resource_type: self.resource.resource_type(),
+            result: self.run_result(),
+            compiled: self.progress.compiled.clone(),
+            preview: self.outcome.preview.clone(),
+        }
     }
 
     pub fn relation_name(&self) -> Option<&str> {
-        let late = self.trail.compiled.as_ref().and_then(|compiled| compiled.relation_name.as_deref());
+        let late = self.progress.compiled.as_ref().and_then(|compiled| compiled.relation_name.as_deref());
         late.or(self.resource.as_node()?.relation_name.as_deref())
     }
 }

@@ -10,15 +10,15 @@ pub struct Landing<'a> {
     session: &'a Session,
     context: &'a Context,
     copy: &'a Relation,
-    way: Way,
+    route: Route,
     is_transactional: bool,
 }
 
-enum Way {
+enum Route {
     /// The copy takes the rows. The statements then give it back what it lost by being made anew.
-    Straight { restoring: Vec<Value> },
+    Direct { restoring: Vec<Value> },
     /// Another table takes them first.
-    Aside { table: Box<Relation>, has_copy: bool },
+    Staged { table: Box<Relation>, has_copy: bool },
 }
 
 impl<'a> Landing<'a> {
@@ -35,7 +35,7 @@ impl<'a> Landing<'a> {
         let capabilities = target.capabilities();
         let is_transactional = capabilities.transactional_ddl && target.uses_transactions();
         let mut landing =
-            Self { session, context, copy, way: Way::Straight { restoring: Vec::new() }, is_transactional };
+            Self { session, context, copy, route: Route::Direct { restoring: Vec::new() }, is_transactional };
         session.lock_relation(copy)?;
         session.begin();
         // Where asking for an absent table's columns is an error, it would fail the transaction.
@@ -66,7 +66,7 @@ impl<'a> Landing<'a> {
             Some(existing) if is_transactional && !capabilities.drops_cascade => {
                 let names = Value::list(columns.iter().map(|column| column.name.as_str()));
                 let restoring = context.call_macro("rabbet_copy_fittings", Args::of([copy.clone().into(), names]))?;
-                landing.way = Way::Straight { restoring: restoring.to_vec()? };
+                landing.route = Route::Direct { restoring: restoring.to_vec()? };
                 landing.call("drop_relation_if_exists", [&existing])?;
                 session.create_table(context, copy, columns)?;
             }
@@ -78,14 +78,14 @@ impl<'a> Landing<'a> {
                     session.drop_after_node(&table);
                 }
                 session.create_table(context, &table, columns)?;
-                landing.way = Way::Aside { table: Box::new(table), has_copy: existing.is_some() };
+                landing.route = Route::Staged { table: Box::new(table), has_copy: existing.is_some() };
             }
         }
         Ok(landing)
     }
 
     pub fn table(&self) -> &Relation {
-        if let Way::Aside { table, .. } = &self.way { table } else { self.copy }
+        if let Route::Staged { table, .. } = &self.route { table } else { self.copy }
     }
 
     /// Whether the open transaction made or emptied the table, and will hold all else until the commit.
@@ -95,13 +95,13 @@ impl<'a> Landing<'a> {
 
     /// Makes the loaded rows the copy's. The caller then records that, and commits.
     pub fn publish(self) -> Result<()> {
-        let backup = match &self.way {
-            Way::Straight { restoring } => {
+        let backup = match &self.route {
+            Route::Direct { restoring } => {
                 let restore = |sql: &Value| self.session.execute(&sql.to_string(), Execute::default()).map(drop);
                 return restoring.iter().try_for_each(restore);
             }
-            Way::Aside { table, has_copy: true } => self.call("rabbet_refill_copy", [table, self.copy])?,
-            Way::Aside { table, has_copy: false } => self.call("rabbet_put_in_place", [table, self.copy])?,
+            Route::Staged { table, has_copy: true } => self.call("rabbet_refill_copy", [table, self.copy])?,
+            Route::Staged { table, has_copy: false } => self.call("rabbet_put_in_place", [table, self.copy])?,
         };
         if let Some(backup) = backup.given() {
             if !self.is_transactional {

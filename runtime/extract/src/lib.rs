@@ -21,7 +21,7 @@ use rabbet_warehouse::{Session, Warehouse};
 use crate::landing::Landing;
 use crate::origin::{Opened, Origin};
 use crate::pump::Pump;
-use crate::state::{Claim, Copied, Ledger, Standing, copy_token};
+use crate::state::{Copied, ExtractState, Freshness, Provenance, copy_token};
 
 /// Reads a profile's target, given their names. It makes no connection.
 pub type Opener = Box<dyn Fn(&str, Option<&str>) -> Result<Arc<Warehouse>> + Send + Sync>;
@@ -35,24 +35,23 @@ pub struct Extracts {
     is_forced: bool,
     origins: HashMap<(String, Option<String>), Origin>,
     /// By schema.
-    ledgers: HashMap<String, Ledger>,
+    states: HashMap<String, ExtractState>,
 }
 
-/// `token` is the copy's own change token.
 pub enum Outcome {
-    Fresh { token: String },
-    Copied { rows: u64, bytes: u64, token: Option<String> },
+    Fresh,
+    Copied { rows: u64, bytes: u64 },
 }
 
 /// One source, with its origin opened.
 struct Job<'a> {
     extract: &'a Extract,
     origin: &'a Opened,
-    ledger: &'a Ledger,
+    state: &'a ExtractState,
     /// The session on the origin.
     reader: Arc<Session>,
     copy: Relation,
-    claim: Claim,
+    provenance: Provenance,
     /// Why the source gives no token, if it gives none.
     doubt: Option<String>,
 }
@@ -65,24 +64,28 @@ impl Extracts {
         open: Opener,
         is_forced: bool,
     ) -> Self {
-        let (mut origins, mut ledgers) = (HashMap::<_, Origin>::new(), HashMap::new());
+        let (mut origins, mut states) = (HashMap::<_, Origin>::new(), HashMap::new());
         for (source, extract) in sources.into_iter().filter_map(|it| Some((it, it.extract.as_ref()?))) {
             origins.entry((extract.connection.clone(), extract.target.clone())).or_default().add(source);
-            ledgers.entry(source.schema.clone()).or_insert_with(|| Ledger::beside(&globals, source));
+            states
+                .entry(source.schema.clone())
+                .or_insert_with(|| ExtractState::beside(&globals, source))
+                .copies
+                .extend(globals.source_relation(source).ok());
         }
-        Self { target, globals, open, is_forced, origins, ledgers }
+        Self { target, globals, open, is_forced, origins, states }
     }
 
     /// Copies the source, unless its copy is proved fresh. `session` is the node's, on the target.
     pub fn run(&self, session: &Session, context: &Context, source: &Source) -> Result<Outcome> {
         let started_at = Timestamp::now();
         let job = self.job(source)?;
-        let reason = match self.standing(session, &job)? {
-            Standing::Fresh(token) => return Ok(Outcome::Fresh { token }),
-            Standing::Stale(reason) => reason,
+        let reason = match self.freshness(session, &job)? {
+            Freshness::Fresh => return Ok(Outcome::Fresh),
+            Freshness::Stale(reason) => reason,
         };
         if job.extract.refresh == Refresh::OnChange && !self.is_forced {
-            rabbet_report::info("Note", &format!("Copying {}: {reason}", job.claim.source));
+            rabbet_report::info(format!("Copying {}: {reason}", job.provenance.source));
         }
 
         let relation = job.origin.relation(job.extract)?;
@@ -92,13 +95,13 @@ impl Extracts {
             Diagnostic::database(format!("{} is not in the origin `{}`", relation.render(), job.extract.connection))
                 .hint("check the source's `schema` and `identifier`, and that the origin's user may read it")
         })?;
-        let mut pump = Pump::new(session, &job.claim.source, job.extract, &reading)?;
+        let mut pump = Pump::new(session, &job.provenance.source, job.extract, &reading)?;
         let (theirs, ours) = (&job.origin.warehouse.descriptor().relations, &self.target.descriptor().relations);
         let names: Vec<_> = names.iter().map(|name| pump::respelled(name, theirs, ours)).collect();
         let columns = pump.columns(ours, &names);
 
-        job.ledger.create(session, context)?;
-        let is_own = || job.ledger.owns_copy(session, &job.claim);
+        job.state.create(session, context)?;
+        let is_own = || job.state.owns_copy(session, &job.provenance);
         let landing = Landing::prepare(&self.target, session, context, &job.copy, &columns, is_own)?;
         let is_transactional = landing.is_transactional();
         let loaded = session.load_rows(landing.table(), &columns, is_transactional, |rows| pump.run(&job.reader, rows));
@@ -107,25 +110,25 @@ impl Extracts {
 
         let mut copied = Copied { at: started_at, rows, columns: &names, token: None };
         if !is_transactional {
-            job.ledger.announce(session, &job.claim, &copied)?;
+            job.state.record_pending(session, &job.provenance, &copied)?;
         }
         landing.publish()?;
-        if job.extract.refresh == Refresh::OnChange && job.claim.token.is_some() {
-            copied.token = copy_token(session, &job.copy)?.ok();
+        if job.provenance.token.is_some() {
+            copied.token = copy_token(session.change_tokens(std::slice::from_ref(&job.copy))?.pop()).ok();
         }
-        job.ledger.record(session, context, &job.claim, &copied)?;
+        job.state.record(session, context, &job.provenance, &copied)?;
         if !is_transactional {
-            job.ledger.withdraw(session, context, &job.claim)?;
+            job.state.clear_pending(session, context, &job.provenance)?;
         }
         session.commit()?;
-        Ok(Outcome::Copied { rows, bytes, token: copied.token })
+        Ok(Outcome::Copied { rows, bytes })
     }
 
     /// Why [`Self::run`] would copy the source, if it would. It writes nothing.
     pub fn forecast(&self, session: &Session, source: &Source) -> Result<Option<String>> {
-        Ok(match self.standing(session, &self.job(source)?)? {
-            Standing::Fresh(_) => None,
-            Standing::Stale(reason) => Some(reason),
+        Ok(match self.freshness(session, &self.job(source)?)? {
+            Freshness::Fresh => None,
+            Freshness::Stale(reason) => Some(reason),
         })
     }
 
@@ -150,24 +153,26 @@ impl Extracts {
         let origin = origin.open(extract, &self.open, &self.target)?;
         let reader = origin.warehouse.session();
         let copy = self.globals.source_relation(source)?.with_kind(RelationKind::Table);
-        let mut claim = Claim::new(source, extract, &origin.identity, &origin.relation(extract)?);
+        let mut provenance = Provenance::new(source, extract, &origin.identity, &origin.relation(extract)?);
         let mut doubt = None;
         match origin.token(&reader, source, extract.refresh) {
-            Token::Rows { value, modified_at } => (claim.token, claim.modified_at) = (Some(value), modified_at),
+            Token::Rows { value, modified_at } => {
+                (provenance.token, provenance.modified_at) = (Some(value), modified_at)
+            }
             Token::View { .. } => doubt = Some("it is a view".to_owned()),
             Token::Unknown { reason } => doubt = Some(reason),
             Token::Absent | Token::Scan { .. } => doubt = Some("the origin gives no token for it".to_owned()),
         }
-        let ledger = self.ledgers.get(&source.schema).ok_or_else(unplanned)?;
-        Ok(Job { extract, origin, ledger, reader, copy, claim, doubt })
+        let state = self.states.get(&source.schema).ok_or_else(unplanned)?;
+        Ok(Job { extract, origin, state, reader, copy, provenance, doubt })
     }
 
-    fn standing(&self, session: &Session, job: &Job<'_>) -> Result<Standing> {
-        Ok(Standing::Stale(match (self.is_forced, job.extract.refresh, &job.doubt) {
+    fn freshness(&self, session: &Session, job: &Job<'_>) -> Result<Freshness> {
+        Ok(Freshness::Stale(match (self.is_forced, job.extract.refresh, &job.doubt) {
             (true, ..) => "this is a full refresh".to_owned(),
             (_, Refresh::Always, _) => "its `refresh` is `always`".to_owned(),
             (.., Some(doubt)) => doubt.clone(),
-            _ => return job.ledger.judge(session, &job.claim, &job.copy),
+            _ => return job.state.freshness(session, &job.provenance, &job.copy),
         }))
     }
 }

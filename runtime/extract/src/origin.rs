@@ -8,7 +8,7 @@ use rabbet_context::{PolicyChange, Relation};
 use rabbet_contract::Token;
 use rabbet_manifest::{Extract, Quoting, Refresh, Source};
 use rabbet_report::{Diagnostic, Result, mask_secrets};
-use rabbet_transport::Protocol;
+use rabbet_warehouse::protocol_named;
 use rabbet_warehouse::{Session, Warehouse};
 use serde_json::{Map, Value};
 
@@ -44,17 +44,17 @@ impl Origin {
         let opened = self.opened.get_or_init(|| {
             let warehouse = open(&extract.connection, extract.target.as_deref())?;
             let warehouse = if is_same_file(&warehouse, target) { target.clone() } else { warehouse };
-            self.survey(self.warehouse.get_or_init(|| warehouse))
+            self.read_tokens(self.warehouse.get_or_init(|| warehouse))
         });
         opened.as_ref().map_err(|error| blame_origin(extract, error.clone()))
     }
 
-    fn survey(&self, warehouse: &Arc<Warehouse>) -> Result<Opened> {
+    fn read_tokens(&self, warehouse: &Arc<Warehouse>) -> Result<Opened> {
         let mut opened = Opened { warehouse: warehouse.clone(), identity: identity(warehouse), tokens: HashMap::new() };
         let named =
             |source: &Arc<Source>| Some((source.unique_id.clone(), opened.relation(source.extract.as_ref()?).ok()?));
         let (ids, relations): (Vec<_>, Vec<_>) = self.sources.iter().filter_map(named).unzip();
-        opened.tokens = ids.into_iter().zip(warehouse.session().survey(&relations)?).collect();
+        opened.tokens = ids.into_iter().zip(warehouse.session().catalog_tokens(&relations)?).collect();
         Ok(opened)
     }
 }
@@ -97,7 +97,7 @@ impl Opened {
 /// A database in a file cannot be open for reading alone and for writing at once, so the target serves as the origin.
 /// A server is never taken for the target: a secret, such as a connection string, may be all that tells them apart.
 fn is_same_file(origin: &Warehouse, target: &Warehouse) -> bool {
-    let is_embedded = Protocol::named(&origin.descriptor().transport).is_ok_and(|protocol| protocol.is_embedded);
+    let is_embedded = protocol_named(&origin.descriptor().transport).is_ok_and(|protocol| protocol.is_embedded);
     is_embedded && identity(origin) == identity(target)
 }
 

@@ -4,10 +4,9 @@ use std::time::{Duration, Instant};
 
 use rabbet_contract::{Column, Kind, Landing, LetterCase, Reading, RelationRules};
 use rabbet_manifest::Extract;
-use rabbet_report::{Diagnostic, Event, Level, Result};
+use rabbet_report::{Diagnostic, Event, Result};
 use rabbet_transport::TextRow;
 use rabbet_warehouse::{Rows, Session};
-use serde_json::json;
 
 use crate::origin::blame_origin;
 
@@ -114,9 +113,7 @@ impl<'a> Pump<'a> {
 
     fn report(&mut self) {
         let Self { name, rows, bytes, .. } = *self;
-        let message = format!("Copying {name}: {rows} rows so far ({} MB)", bytes / 1_000_000);
-        let data = json!({"source": name, "rows": rows, "bytes": bytes});
-        Event::new(Level::Info, "ExtractProgress", &message).data(data).emit();
+        Event::ExtractProgress { source: name.to_owned(), rows, bytes }.emit();
         self.reported_at = Instant::now();
     }
 }

@@ -59,9 +59,10 @@ impl Text {
         self.saved.as_deref().unwrap_or(&self.clean)
     }
 
-    /// dbt's `checksum` of the file: the SHA-256 of its stripped text.
+    /// dbt's `checksum` of a file of code: the SHA-256 of its words, with a space between them.
     pub fn checksum(&self) -> String {
-        sha256_hex(python_strip(self.as_saved()).as_bytes())
+        let words: Vec<_> = self.as_saved().split(is_python_space).filter(|word| !word.is_empty()).collect();
+        sha256_hex(words.join(" ").as_bytes())
     }
 }
 
@@ -107,7 +108,11 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> Result<String, Undec
 
 /// Trims what Python's `str.strip` trims.
 pub fn python_strip(text: &str) -> &str {
-    text.trim_matches(|c: char| c.is_whitespace() || ('\x1c'..='\x1f').contains(&c))
+    text.trim_matches(is_python_space)
+}
+
+fn is_python_space(c: char) -> bool {
+    c.is_whitespace() || ('\x1c'..='\x1f').contains(&c)
 }
 
 pub fn sha256_hex(bytes: &[u8]) -> String {

@@ -35,6 +35,11 @@ struct Failure {
 }
 
 impl Error {
+    /// For a member that dbt's object has, and rabbet's lacks.
+    pub fn unsupported(owner: &str, member: &str) -> Self {
+        Self::new(format!("`{owner}.{member}` is not supported: dbt-core has it, and rabbet does not"))
+    }
+
     /// A mistake in a template. Its place and the chain of macros are added as it unwinds.
     pub fn new(message: impl Into<String>) -> Self {
         Self::failure(Diagnostic::compilation(message), true)

@@ -20,6 +20,7 @@ mod syntax;
 mod template;
 mod types;
 mod value;
+mod written_call;
 
 pub use self::args::Args;
 pub use self::blocks::{Block, BlockKind, cut_blocks};
@@ -39,3 +40,4 @@ pub use self::value::{
     Iter, JsonStyle, Method, Object, Operator, Value, View, iterate, json_dumps, json_loads, sequence_index,
     sort_by_key,
 };
+pub use self::written_call::written_keywords;

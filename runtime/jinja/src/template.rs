@@ -53,13 +53,13 @@ impl Template {
         };
         let output = run(code, context, undefined, true)?.output;
         let Some(value) = output.lone_value else { return Ok(output.text.into()) };
-        let Some(mark) = value.mark() else { return Ok(value) };
+        let Some(mark) = value.mark().filter(|mark| *mark != Mark::Enumerated) else { return Ok(value) };
         let converted = literal_eval(&output.text).filter(|_| mark != Mark::Text);
         let wanted = match (mark, converted.as_ref().map(Value::view)) {
             (Mark::Bool, Some(View::Bool(_))) | (Mark::Number, Some(View::Int(_) | View::Float(_))) => None,
             (Mark::Bool, _) => Some("bool"),
             (Mark::Number, _) => Some("number"),
-            (Mark::Text | Mark::Native, _) => None,
+            (Mark::Text | Mark::Native | Mark::Enumerated, _) => None,
         };
         match wanted {
             Some(wanted) => {

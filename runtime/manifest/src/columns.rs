@@ -87,6 +87,9 @@ pub struct Column {
     pub config: ColumnConfig,
     pub tags: Vec<String>,
     pub granularity: Option<String>,
+    /// Its parts in a semantic model, each a type's name or a map.
+    pub dimension: Option<Box<crate::Value>>,
+    pub entity: Option<Box<crate::Value>>,
     pub doc_blocks: Vec<String>,
     #[serde(flatten)]
     pub extra: Map,

@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
 
+use rabbet_contract::Strategy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -64,7 +65,7 @@ pub struct ConfigFields {
     pub tags: Vec<String>,
     pub group: Option<String>,
     pub materialized: String,
-    pub incremental_strategy: Option<String>,
+    pub incremental_strategy: Option<Strategy>,
     pub full_refresh: Option<bool>,
     /// One name becomes a list of one.
     pub unique_key: Vec<String>,
@@ -196,7 +197,7 @@ impl Config {
     }
 
     pub fn is_microbatch(&self) -> bool {
-        self.materialized == "incremental" && self.incremental_strategy.as_deref() == Some("microbatch")
+        self.materialized == "incremental" && self.incremental_strategy == Some(Strategy::Microbatch)
     }
 
     /// Gives a config that was read from an artifact its kind, and with it its typed fields.

@@ -66,7 +66,10 @@ impl ConfigKind {
         };
         let own = match self {
             Self::Node | Self::Bare => json!({}),
-            Self::Model => json!({"access": "protected", "freshness": null}),
+            Self::Model => json!({
+                "access": "protected", "freshness": null, "on_error": null,
+                "latest_version_pointer": {"enabled": null, "alias": null},
+            }),
             Self::Seed => json!({"materialized": "seed", "delimiter": ",", "quote_columns": null}),
             Self::Snapshot => json!({
                 "materialized": "snapshot", "strategy": null, "target_schema": null, "target_database": null,
@@ -79,12 +82,12 @@ impl ConfigKind {
             }),
             Self::Function => json!({
                 "materialized": "function", "type": "scalar", "volatility": null, "runtime_version": null,
-                "entry_point": null,
+                "entry_point": null, "snowflake": {"quote_args": true},
             }),
             Self::Test => json!({
                 "schema": "dbt_test__audit", "materialized": "test", "severity": "ERROR", "store_failures": null,
-                "store_failures_as": null, "where": null, "limit": null, "fail_calc": "count(*)",
-                "warn_if": "!= 0", "error_if": "!= 0",
+                "store_failures_as": null, "sql_header": null, "where": null, "limit": null,
+                "fail_calc": "count(*)", "warn_if": "!= 0", "error_if": "!= 0",
             }),
             Self::UnitTest => json!({"tags": [], "meta": {}, "enabled": true, "static_analysis": null}),
             Self::Source => json!({

@@ -29,8 +29,8 @@ pub use descriptive::{
 pub use extract::{EXTRACT_STATE_TABLE, Extract, OriginTable, Refresh};
 pub use manifest::{Disabled, Edges, Manifest};
 pub use node::{
-    CustomGranularity, Function, FunctionArgument, FunctionReturns, GenericTest, HeaderDoubt, Model, Node, NodeKind,
-    TestMetadata, TimeSpine,
+    CustomGranularity, EarlierForm, Function, FunctionArgument, FunctionOverload, FunctionReturns, GenericTest,
+    HeaderDoubt, Model, Node, NodeKind, TestMetadata, TimeSpine,
 };
 pub use node_write::{Compiled, CompiledNode, InjectedCte};
 pub use parts::{Access, Checksum, DependsOn, Docs, Language, Quoting, RefArgs, Version, or_default};
@@ -40,7 +40,7 @@ pub use spellings::Spellings;
 pub use unit_test::{Fixture, FixtureFormat, FixtureRows, UnitTest, UnitTestInput, UnitTestOverrides, VersionFilter};
 
 /// The dbt-core release that rabbet follows.
-pub const DBT_VERSION: &str = "1.11.16";
+pub const DBT_VERSION: &str = "1.12.8";
 
 /// Users' data with its keys in order.
 pub type Map = serde_json::Map<String, Value>;

@@ -5,16 +5,19 @@
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::lookup::Index;
-use crate::parts::or_default;
-use crate::{Doc, Exposure, Group, Macro, Map, Metadata, Node, Resource, SemanticResource, Source, UnitTest, Value};
+use crate::{
+    Doc, Exposure, Group, Macro, Map, Metadata, Node, Resource, ResourceType, SemanticResource, Source, UnitTest, Value,
+};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
     pub metadata: Metadata,
+    #[serde(deserialize_with = "of_known_types")]
     pub nodes: IndexMap<String, Arc<Node>>,
     pub sources: IndexMap<String, Arc<Source>>,
     pub macros: IndexMap<String, Arc<Macro>>,
@@ -24,7 +27,7 @@ pub struct Manifest {
     pub groups: IndexMap<String, Group>,
     /// By name, as rendered from `selectors.yml`: each has `name`, `definition`, and maybe `default`.
     pub selectors: Map,
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "of_known_types")]
     pub disabled: IndexMap<String, Vec<Disabled>>,
     pub saved_queries: IndexMap<String, Arc<SemanticResource>>,
     pub semantic_models: IndexMap<String, Arc<SemanticResource>>,
@@ -35,6 +38,36 @@ pub struct Manifest {
     pub refs_prefer_own_package: bool,
     #[serde(skip)]
     pub(crate) index: OnceLock<Index>,
+}
+
+/// Leaves out what only a later dbt knows, such as dbt v2's checks. A `unique_id` starts with its type.
+fn of_known_types<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<IndexMap<String, T>, D::Error> {
+    struct Entries<T>(IndexMap<String, T>);
+
+    impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+        type Value = IndexMap<String, T>;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("a map by `unique_id`")
+        }
+
+        fn visit_unit<E>(self) -> Result<Self::Value, E> {
+            Ok(self.0)
+        }
+
+        fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self::Value, A::Error> {
+            while let Some(id) = entries.next_key::<String>()? {
+                if id.split('.').next().and_then(ResourceType::from_name).is_some() {
+                    self.0.insert(id, entries.next_value()?);
+                } else {
+                    entries.next_value::<IgnoredAny>()?;
+                }
+            }
+            Ok(self.0)
+        }
+    }
+
+    from.deserialize_any(Entries(IndexMap::new()))
 }
 
 /// For each `unique_id`, others in sorted order.

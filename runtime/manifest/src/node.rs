@@ -59,6 +59,17 @@ pub struct Node {
     pub compiled: Option<Arc<Compiled>>,
     /// The same node in the state that `--defer` reads from. Not in the artifact.
     pub deferred: Option<Arc<Node>>,
+    /// Set where it differs. Not in the artifact.
+    pub earlier_form: Option<Box<EarlierForm>>,
+}
+
+/// What a manifest of dbt-core 1.11 holds for the same node, so that `state:modified` finds no false change in one.
+#[derive(Clone, Debug, Default)]
+pub struct EarlierForm {
+    /// With the values of `config()` and of property files rendered.
+    pub unrendered_config: Option<Map>,
+    /// Of a seed with its own line ends.
+    pub checksum: Option<Checksum>,
 }
 
 /// The kind of a node, with the fields that only that kind has.
@@ -101,6 +112,8 @@ pub struct Model {
     pub grain: Vec<String>,
     /// Why it must not be built as it is configured. Not in the artifact.
     pub header_doubt: Option<HeaderDoubt>,
+    /// The name of the view that `latest_version_pointer` makes of it. Not in the artifact.
+    pub pointer: Option<String>,
 }
 
 /// A header comment that gives the model two readings, one of which could cost rows.
@@ -157,6 +170,20 @@ pub struct TestMetadata {
 pub struct Function {
     pub arguments: Vec<FunctionArgument>,
     pub returns: FunctionReturns,
+    pub overloads: Vec<FunctionOverload>,
+}
+
+/// Another body under a function's name, for other arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunctionOverload {
+    /// The name of its file.
+    pub defined_in: String,
+    #[serde(default, deserialize_with = "crate::or_default")]
+    pub arguments: Vec<FunctionArgument>,
+    pub returns: Option<FunctionReturns>,
+    pub description: Option<String>,
+    pub raw_body: Option<String>,
+    pub compiled_body: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -239,6 +266,10 @@ impl Node {
     /// False for a model without versions.
     pub fn is_latest_version(&self) -> bool {
         self.as_model().is_some_and(|model| model.version.is_some() && model.version == model.latest_version)
+    }
+
+    pub fn pointer(&self) -> Option<&str> {
+        self.as_model()?.pointer.as_deref()
     }
 
     /// Whether `ref()` can name it.

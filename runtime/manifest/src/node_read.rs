@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use crate::{
     Access, Checksum, Columns, Compiled, Config, Constraint, Contract, DependsOn, Docs, Function, FunctionArgument,
-    FunctionReturns, GenericTest, Language, Map, Model, Node, NodeKind, RefArgs, ResourceType, TestMetadata, TimeSpine,
-    Version,
+    FunctionOverload, FunctionReturns, GenericTest, Language, Map, Model, Node, NodeKind, RefArgs, ResourceType,
+    TestMetadata, TimeSpine, Version,
 };
 
 /// The fields of every kind of node. Older releases of dbt leave some out.
@@ -63,6 +63,7 @@ pub(crate) struct StoredNode {
     index: Option<usize>,
     arguments: Vec<FunctionArgument>,
     returns: FunctionReturns,
+    overloads: Vec<FunctionOverload>,
 }
 
 impl TryFrom<StoredNode> for Node {
@@ -92,9 +93,11 @@ impl TryFrom<StoredNode> for Node {
             (ResourceType::Analysis, _) => NodeKind::Analysis,
             (ResourceType::Operation, _) => NodeKind::Operation { index: stored.index },
             (ResourceType::SqlOperation, _) => NodeKind::SqlOperation,
-            (ResourceType::Function, _) => {
-                NodeKind::Function(Box::new(Function { arguments: stored.arguments, returns: stored.returns }))
-            }
+            (ResourceType::Function, _) => NodeKind::Function(Box::new(Function {
+                arguments: stored.arguments,
+                returns: stored.returns,
+                overloads: stored.overloads,
+            })),
             (other, _) => return Err(format!("`{}` is a {other}, which is not a node", stored.unique_id)),
         };
         Ok(Self {
@@ -135,6 +138,7 @@ impl TryFrom<StoredNode> for Node {
                 .compiled_code
                 .map(|code| Arc::new(Compiled { compiled_code: Some(code), ..Compiled::default() })),
             deferred: None,
+            earlier_form: None,
         })
     }
 }

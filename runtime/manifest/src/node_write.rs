@@ -102,7 +102,7 @@ impl Serialize for CompiledNode<'_> {
             }
             NodeKind::GenericTest(test) => fields!(map, test, column_name, file_key_name, attached_node, test_metadata),
             NodeKind::Operation { index } => map.serialize_entry("index", index)?,
-            NodeKind::Function(function) => fields!(map, function, arguments),
+            NodeKind::Function(function) => fields!(map, function, arguments, overloads),
             _ => {}
         }
         map.end()

@@ -8,7 +8,7 @@ use crate::version::Bound;
 
 pub type Render<'a> = &'a dyn Fn(&str) -> Result<String>;
 
-const SOURCE_KEYS: [&str; 4] = ["package", "git", "local", "tarball"];
+const SOURCE_KEYS: [&str; 5] = ["package", "git", "private", "local", "tarball"];
 
 #[derive(Clone)]
 pub enum Source {
@@ -47,9 +47,9 @@ impl Declaration {
                 bounds: bounds(&rendered["version"])?,
                 prerelease: switch(["install_prerelease", "install-prerelease"]).unwrap_or(false),
             }
-        } else if has("git") {
+        } else if has("git") || has("private") {
             Source::Git {
-                url: url("git")?,
+                url: if has("git") { url("git")? } else { private_url(&required("private")?, text("provider"))? },
                 revision: text("revision").filter(|revision| !revision.is_empty()),
                 subdirectory: text("subdirectory").filter(|folder| !folder.is_empty()),
                 warn_unpinned: switch(["warn-unpinned", "warn_unpinned"]).unwrap_or(true),
@@ -58,8 +58,6 @@ impl Declaration {
             Source::Local { path: required("local")? }
         } else if has("tarball") {
             Source::Tarball { url: url("tarball")?, name: required("name")? }
-        } else if has("private") {
-            return Err(Diagnostic::runtime("`private` packages are not supported").hint("give its address as `git`"));
         } else {
             let error = Diagnostic::runtime("a package needs one of `package`, `git`, `local` or `tarball`");
             let keys = rendered.as_object().into_iter().flat_map(|fields| fields.keys());
@@ -72,6 +70,9 @@ impl Declaration {
     pub fn with_known_keys(self) -> Result<Self> {
         let known: &[&str] = match self.source {
             Source::Hub { .. } => &["package", "version", "install_prerelease", "install-prerelease", "name"],
+            Source::Git { .. } if self.rendered.get("git").is_none() => {
+                &["private", "provider", "revision", "subdirectory", "warn-unpinned", "warn_unpinned", "name"]
+            }
             Source::Git { .. } => &["git", "revision", "subdirectory", "warn-unpinned", "warn_unpinned", "name"],
             Source::Local { .. } => &["local", "name"],
             Source::Tarball { .. } => &["tarball", "name"],
@@ -114,6 +115,22 @@ pub fn bounds(value: &Value) -> Result<Vec<Bound>> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     let each = items.iter().filter(|item| !item.is_null()).map(|item| Bound::parse_all(&scalar_text(item)));
     Ok(each.collect::<Result<Vec<_>>>()?.concat())
+}
+
+/// The repository's SSH address at its provider.
+fn private_url(name: &str, provider: Option<String>) -> Result<Url> {
+    let (form, address) = match provider.as_deref().unwrap_or("github") {
+        "github" => ("organization/repository", format!("git@github.com:{name}.git")),
+        "gitlab" => ("group/repository", format!("git@gitlab.com:{name}.git")),
+        "ado" | "azure_devops" => ("organization/project/repository", format!("git@ssh.dev.azure.com:v3/{name}")),
+        other => return Err(Diagnostic::runtime(format!("`{other}` is no provider")).hint("use github, gitlab or ado")),
+    };
+    if name.split('/').count() < form.split('/').count() || !name.split('/').all(is_plain_name) {
+        return Err(
+            Diagnostic::runtime(format!("`{name}` is not a private package's name")).hint(format!("write `{form}`"))
+        );
+    }
+    Ok(Url::new(&address, &address))
 }
 
 /// The name becomes part of an address, so it may hold nothing else.

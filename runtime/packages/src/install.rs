@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rabbet_report::{Diagnostic, Event, Level, Result};
-use serde_json::{Value, json};
+use rabbet_report::{Diagnostic, Event, Result};
 use tempfile::TempDir;
 
 use crate::failed_at;
@@ -47,7 +46,7 @@ impl Staging {
             Pin::Local { path } => (path.clone(), format!("<local @ {path}>")),
             Pin::Tarball { url } => (package.name.clone(), format!("tarball (url: {url})")),
         };
-        tell("DepsStartPackageInstall", &format!("Installing {title}"), json!({ "package_name": title }));
+        Event::PackageInstalling { name: title.clone() }.emit();
         let place = self.work.path().join("new").join(&package.name);
         let placed = match &package.files {
             Files::Archive(url) => fs::rename(fetcher.download(url)?, &place),
@@ -60,15 +59,11 @@ impl Staging {
             Files::Local(folder) => link(folder, &place).or_else(|_| self.copy(folder, &place)),
         };
         placed.map_err(failed_at(&place))?;
-        tell("DepsInstallInfo", &format!("Installed from {version}"), json!({ "version_name": version }));
+        Event::PackageInstalled { version }.emit();
         if let Pin::Hub { version, latest, .. } = &package.pin
             && version != latest
         {
-            tell(
-                "DepsUpdateAvailable",
-                &format!("Updated version available: {latest}"),
-                json!({ "version_latest": latest }),
-            );
+            Event::PackageUpdateAvailable { latest: latest.to_string() }.emit();
         }
         Ok(())
     }
@@ -108,8 +103,4 @@ fn link(folder: &Path, place: &Path) -> io::Result<()> {
     return std::os::unix::fs::symlink(folder, place);
     #[cfg(windows)]
     return std::os::windows::fs::symlink_dir(folder, place);
-}
-
-fn tell(name: &str, message: &str, data: Value) {
-    Event::new(Level::Info, name, message).data(data).emit();
 }

@@ -17,7 +17,7 @@ mod version;
 
 use std::path::Path;
 
-use rabbet_report::{Diagnostic, Location, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Event, Location, Result, Warning, warn_or_error};
 
 use fetch::Fetcher;
 pub use http::get as download;
@@ -47,8 +47,8 @@ pub struct Request<'a> {
 
 /// Runs `deps` against the hub that `DBT_PACKAGE_HUB_URL` names, or else the public one.
 pub fn deps(request: &Request) -> Result<()> {
-    let hub_url = std::env::var("DBT_PACKAGE_HUB_URL").ok().filter(|url| !url.is_empty());
-    deps_with_hub(request, hub_url.as_deref().unwrap_or(PUBLIC_HUB))
+    let hub_url = rabbet_report::environment().non_empty("DBT_PACKAGE_HUB_URL");
+    deps_with_hub(request, hub_url.unwrap_or(PUBLIC_HUB))
 }
 
 pub fn deps_with_hub(request: &Request, hub_url: &str) -> Result<()> {
@@ -59,7 +59,7 @@ pub fn deps_with_hub(request: &Request, hub_url: &str) -> Result<()> {
     let declared = file.declarations(request.render)?;
     let lock_path = request.project_dir.join(lock::FILE);
     if declared.is_empty() {
-        rabbet_report::info("DepsNoPackagesFound", "No packages were found in packages.yml");
+        Event::NoPackagesFound.emit();
         if !lock_path.exists() {
             return Ok(());
         }
@@ -84,7 +84,7 @@ pub fn deps_with_hub(request: &Request, hub_url: &str) -> Result<()> {
                 "A credential is left out of {} for {url}. Take it from env_var(), so that dbt-core can use the file too.",
                 lock::FILE
             );
-            warn_or_error("DepsScrubbedPackageName", &message)
+            warn_or_error(Warning::DepsScrubbedPackageName, message)
         })?;
     }
 

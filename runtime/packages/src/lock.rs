@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rabbet_files::yaml::Node;
-use rabbet_report::{Event, Level, Result};
+use rabbet_report::{Event, Result};
 use serde_json::{Map, Value, json};
 
 use crate::declaration::{Declaration, Render, Source};
@@ -23,9 +23,7 @@ pub fn read(path: &Path, hash: &str, render: Render) -> Result<Option<Vec<Declar
 pub fn write(path: &Path, packages: &[Package], hash: &str) -> Result<()> {
     let entries = packages.iter().map(|package| Node::from(&entry(package))).collect();
     write_list(path, entries, &Map::from_iter([(HASH_KEY.to_owned(), hash.into())]))?;
-    Event::new(Level::Info, "DepsLockUpdating", &format!("Updating lock file in file path: {}", path.display()))
-        .data(json!({ "lock_filepath": path.display().to_string() }))
-        .emit();
+    Event::LockFileUpdated { path: path.display().to_string() }.emit();
     Ok(())
 }
 
@@ -54,6 +52,9 @@ pub fn hash(declarations: &[Declaration]) -> String {
 fn hashed_fields(Declaration { source, written, rendered, .. }: &Declaration) -> Value {
     let keys: &[&str] = match source {
         Source::Hub { .. } => &["package", "version", "install_prerelease"],
+        Source::Git { .. } if rendered.get("git").is_none() => {
+            &["private", "provider", "revision", "warn-unpinned", "subdirectory"]
+        }
         Source::Git { .. } => &["git", "revision", "warn-unpinned", "subdirectory"],
         Source::Local { .. } => &["local"],
         Source::Tarball { .. } => &["tarball"],

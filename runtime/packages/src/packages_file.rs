@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rabbet_files::yaml::{self, Node};
-use rabbet_report::{Diagnostic, Event, Level, Location, Result};
+use rabbet_report::{Diagnostic, Event, Location, Result};
 use serde_json::{Map, Value, json};
 
 use crate::declaration::{Declaration, Render};
@@ -94,9 +94,7 @@ impl PackagesFile {
 
     pub fn write(&self) -> Result<()> {
         write_list(&self.path, self.entries.clone(), &self.others)?;
-        Event::new(Level::Info, "DepsAddPackage", &format!("Added the package to {}", self.path.display()))
-            .data(json!({ "packages_filepath": self.path.display().to_string() }))
-            .emit();
+        Event::PackageAdded { file: self.path.display().to_string() }.emit();
         Ok(())
     }
 }

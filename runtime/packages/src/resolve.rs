@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use indexmap::IndexMap;
-use rabbet_report::{Diagnostic, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Result, Warning, warn_or_error};
 
 use crate::declaration::{Declaration, Source, is_plain_name};
 use crate::fetch::{Fetcher, Package};
@@ -90,11 +90,8 @@ fn warn_if_unpinned(all: &[Declaration]) -> Result<()> {
     };
     match all.first().filter(|_| all.iter().all(moves)) {
         Some(first) => warn_or_error(
-            "DepsUnpinned",
-            &format!(
-                "The git package {} is not pinned. Give it a tag or a commit as its `revision`.",
-                first.identity()
-            ),
+            Warning::DepsUnpinned,
+            format!("The git package {} is not pinned. Give it a tag or a commit as its `revision`.", first.identity()),
         ),
         None => Ok(()),
     }

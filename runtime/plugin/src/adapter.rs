@@ -221,7 +221,12 @@ fn read_descriptor(
             .error(format!("is built for contract {contract}, and this rabbet knows {CONTRACT_VERSION}"))
             .hint("upgrade rabbet, or install a build of the adapter for this one"));
     }
-    let Some(parent) = parent.as_str() else { return Ok((serde_json::from_slice(json).map_err(malformed)?, None)) };
+    let typed = |mut descriptor: Value| {
+        crate::upgrade_capabilities(&mut descriptor);
+        serde_json::from_value::<Descriptor>(descriptor).map_err(malformed)
+    };
+    let own = serde_json::from_slice(json).map_err(malformed)?;
+    let Some(parent) = parent.as_str() else { return Ok((typed(Value::Object(own))?, None)) };
     if depth >= MAX_ANCESTORS {
         return Err(label.error("extends itself, or too long a line of adapters"));
     }
@@ -229,8 +234,7 @@ fn read_descriptor(
     let parent = parent.map_err(|error| {
         if depth > 0 { error } else { label.error(format!("cannot load its parent: {}", error.message)) }
     })?;
-    let merged = lineage::inherit(parent.descriptor(), serde_json::from_slice(json).map_err(malformed)?);
-    Ok((serde_json::from_value(merged).map_err(malformed)?, Some(parent)))
+    Ok((typed(lineage::inherit(parent.descriptor(), own))?, Some(parent)))
 }
 
 /// The part of a version that compatible versions share: `1` of `1.2.3`, and `0.2` of `0.2.3`.

@@ -37,7 +37,7 @@ pub fn compile(engine: &Engine, code: &[u8], folder: Option<&Path>) -> wasmtime:
 }
 
 fn note(folder: &Path, error: &io::Error) {
-    rabbet_report::debug("Note", &format!("compiled adapters cannot be kept in {}: {error}", folder.display()));
+    rabbet_report::debug(format!("compiled adapters cannot be kept in {}: {error}", folder.display()));
 }
 
 fn entry_name(engine: &Engine, code: &[u8]) -> String {

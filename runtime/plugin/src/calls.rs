@@ -3,8 +3,8 @@
 use std::fmt;
 
 use rabbet_contract::{
-    Batch, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MethodCall, Plan, Probe,
-    Read, Reading, Widening,
+    Batch, CallRequest, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MetadataRows,
+    MethodCall, Plan, Probe, Read, Reading, RowsRequest, ServiceCall, Widening,
 };
 use rabbet_report::Result;
 use serde_json::Value;
@@ -20,6 +20,7 @@ pub enum Interface {
     Changes,
     Copying,
     Proof,
+    Services,
     Methods,
 }
 
@@ -32,6 +33,7 @@ impl fmt::Display for Interface {
             Self::Changes => "changes",
             Self::Copying => "copying",
             Self::Proof => "proof",
+            Self::Services => "services",
             Self::Methods => "methods",
         })
     }
@@ -40,6 +42,14 @@ impl fmt::Display for Interface {
 impl Instance {
     pub fn metadata(&mut self, question: &Metadata) -> Result<Option<String>> {
         self.call(Interface::Dialect, "metadata", question)
+    }
+
+    pub fn metadata_call(&mut self, request: &CallRequest) -> Result<Option<ServiceCall>> {
+        self.call(Interface::Services, "metadata-call", request)
+    }
+
+    pub fn metadata_rows(&mut self, request: &RowsRequest) -> Result<MetadataRows> {
+        self.call(Interface::Services, "metadata-rows", request)
     }
 
     pub fn lock(&mut self, request: &LockRequest) -> Result<Lock> {

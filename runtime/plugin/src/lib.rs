@@ -6,6 +6,7 @@
 mod adapter;
 mod cache;
 mod calls;
+mod capabilities;
 mod instance;
 mod lineage;
 mod pins;
@@ -16,6 +17,7 @@ mod store;
 
 pub use adapter::{Adapter, MAX_ADAPTER_BYTES, Origin};
 pub use calls::Interface;
+pub use capabilities::{capabilities_by_name, upgrade_capabilities};
 pub use instance::Instance;
 pub use pins::{Pin, Pins};
 pub use registry::Registry;

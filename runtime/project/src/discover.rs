@@ -23,6 +23,8 @@ pub enum Role {
     SingularTest,
     Seed,
     Function,
+    /// Semantic models, in the format of the Open Semantic Interchange.
+    Osi,
 }
 
 pub struct File<'a> {
@@ -40,12 +42,12 @@ impl File<'_> {
     }
 
     pub fn stem(&self) -> &str {
-        let name = self.original.rsplit('/').next().unwrap_or_default();
+        let name = without_jinja_ending(&self.original).rsplit('/').next().unwrap_or_default();
         name.rsplit_once('.').map_or(name, |(stem, _)| stem)
     }
 
     pub fn has_extension(&self, extension: &str) -> bool {
-        has_extension(&self.original, extension)
+        has_extension(without_jinja_ending(&self.original), extension)
     }
 
     pub fn read(&self) -> Result<Text> {
@@ -66,6 +68,14 @@ fn has_extension(path: &str, wanted: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case(wanted))
 }
 
+/// `orders.sql` for `orders.sql.j2`.
+fn without_jinja_ending(path: &str) -> &str {
+    match path.rsplit_once('.') {
+        Some((plain, "j2" | "jinja" | "jinja2")) if has_extension(plain, "sql") || has_extension(plain, "md") => plain,
+        _ => path,
+    }
+}
+
 /// The package's name, the folders of `path`, then `names`.
 pub fn fqn(package: &Project, path: &str, names: &[&str]) -> Vec<String> {
     let folders = path.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
@@ -81,10 +91,10 @@ pub fn test_fqn(file: &File, names: &[&str]) -> Vec<String> {
     fqn(file.package, &parts.skip(1).map(|(_, part)| part).collect::<Vec<_>>().join("/"), names)
 }
 
-pub fn discover(package: &Project) -> Result<Vec<File<'_>>> {
+pub fn discover<'a>(package: &'a Project, root: &Project) -> Result<Vec<File<'a>>> {
     let paths = &package.paths;
     let under_tests = |name: &str| paths.tests.iter().map(|folder| format!("{folder}/{name}")).collect::<Vec<_>>();
-    let searches: [(Role, &[String], &[&str]); 11] = [
+    let searches: [(Role, &[String], &[&str]); 12] = [
         (Role::Macros, &paths.macros, &["sql"]),
         (Role::GenericTests, &under_tests("generic"), &["sql"]),
         (Role::Docs, &paths.docs, &["md"]),
@@ -95,7 +105,8 @@ pub fn discover(package: &Project) -> Result<Vec<File<'_>>> {
         (Role::Analysis, &paths.analyses, &["sql"]),
         (Role::SingularTest, &paths.tests, &["sql"]),
         (Role::Seed, &paths.seeds, &["csv"]),
-        (Role::Function, &paths.functions, &["sql", "py"]),
+        (Role::Function, &paths.functions, &["sql", "py", "js"]),
+        (Role::Osi, if package.name == root.name { &paths.osi } else { &[] }, &["json"]),
     ];
     let ignored = read_ignore_rules(package)?;
     let mut listings: HashMap<&str, Vec<String>> = HashMap::new();
@@ -110,7 +121,10 @@ pub fn discover(package: &Project) -> Result<Vec<File<'_>>> {
                 listing.retain(|path| !is_ignored(&ignored, path));
                 listings.insert(folder, listing);
             }
-            let wanted = |path: &&String| extensions.iter().any(|extension| has_extension(path, extension));
+            let wanted = |path: &&String| {
+                let path = if root.flags.allow_jinja_file_extensions { without_jinja_ending(path) } else { path };
+                extensions.iter().any(|extension| has_extension(path, extension))
+            };
             for path in listings[folder.as_str()].iter().filter(wanted) {
                 let file = File { package, role, original: path.clone(), folder_length: folder.len() };
                 let is_test_support = ["generic/", "fixtures/"].iter().any(|name| file.relative().starts_with(name));

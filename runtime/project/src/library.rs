@@ -27,12 +27,12 @@ pub struct BuiltInMacroFile<'a> {
 }
 
 /// A macro's entry in the manifest, and its code.
-pub struct CutMacro {
+pub struct ParsedMacro {
     pub entry: Macro,
     definition: Arc<MacroDef>,
 }
 
-impl CutMacro {
+impl ParsedMacro {
     fn new(package: &str, path: &str, block: Block, created_at: f64) -> Self {
         let name = block.macro_name();
         let language = |name: &String| Language::deserialize(Value::from(name.as_str())).ok();
@@ -73,7 +73,7 @@ impl CutMacro {
     pub fn link(&mut self, globals: &Globals) -> Result<()> {
         self.entry.is_built_in = globals.is_built_in(&self.entry.package_name);
         self.entry.depends_on.macros = globals.macros_called(&self.entry.unique_id, &self.definition.calls()?);
-        if globals.project().flags.get("validate_macro_args").is_some_and(|flag| flag == true) {
+        if globals.project().flags.validate_macro_args {
             let argument = |name| MacroArgument { name, kind: None, description: String::new() };
             self.entry.arguments = self.definition.arguments()?.into_iter().map(argument).collect();
         }
@@ -91,7 +91,7 @@ pub struct MacroCalls {
 }
 
 impl MacroCalls {
-    pub fn new(macros: &IndexMap<String, CutMacro>, globals: &Globals) -> Self {
+    pub fn new(macros: &IndexMap<String, ParsedMacro>, globals: &Globals) -> Self {
         let callees = macros.iter().map(|(id, found)| (id.clone(), found.entry.depends_on.macros.clone())).collect();
         let subject_wrapper = globals.find_macro(None, "get_where_subquery").map(|found| found.unique_id.clone());
         Self { callees, subject_wrapper, of_tests: Mutex::default() }
@@ -119,10 +119,10 @@ pub fn read_macros(
     built_in: &[BuiltInMacroFile],
     created_at: f64,
     problems: &Problems,
-) -> IndexMap<String, CutMacro> {
-    let cut = |package: &str, path: &str, blocks: Result<Vec<Block>>| -> Vec<CutMacro> {
+) -> IndexMap<String, ParsedMacro> {
+    let cut = |package: &str, path: &str, blocks: Result<Vec<Block>>| -> Vec<ParsedMacro> {
         let blocks = problems.keep(blocks).into_iter().flatten();
-        blocks.map(|block| CutMacro::new(package, path, block, created_at)).collect()
+        blocks.map(|block| ParsedMacro::new(package, path, block, created_at)).collect()
     };
     let own = files.par_iter().flat_map_iter(|file| {
         let kinds: &[BlockKind] = match file.role {
@@ -140,7 +140,7 @@ pub fn read_macros(
         .par_iter()
         .flat_map_iter(|file| cut(file.package, file.path, cut_blocks(file.path, file.text, &BlockKind::MACROS[..])));
 
-    let mut macros = IndexMap::<String, CutMacro>::new();
+    let mut macros = IndexMap::<String, ParsedMacro>::new();
     for found in own.chain(built_in).collect::<Vec<_>>() {
         match macros.entry(found.entry.unique_id.clone()) {
             Entry::Vacant(slot) => drop(slot.insert(found)),

@@ -10,14 +10,14 @@ use rayon::prelude::*;
 
 use crate::discover::{File, discover};
 use crate::facts::{metadata, project_facts};
-use crate::library::{self, BuiltInMacroFile, CutMacro, MacroCalls};
-use crate::nodes::{Draft, drafts_in, grain_test, hook_drafts};
+use crate::index::ResourceIndex;
+use crate::library::{self, BuiltInMacroFile, MacroCalls, ParsedMacro};
+use crate::nodes::{Draft, absorb_overloads, drafts_in, grain_test, hook_drafts};
 use crate::parser::{Parser, seconds_now};
 use crate::problems::{Problems, defined_twice};
 use crate::properties::{self, Properties};
 use crate::resolve::resolve_all;
 use crate::settings::{read_selectors, with_installed_packages};
-use crate::shelf::Shelf;
 use crate::{Project, checks, semantic};
 
 pub struct LoadRequest<'a> {
@@ -50,13 +50,18 @@ fn load_in_pool(request: LoadRequest) -> Result<Loaded> {
     if version_check {
         Diagnostic::all(packages.iter().filter_map(|package| package.check_dbt_version().err()))?;
     }
-    let files: Vec<_> = packages.par_iter().map(discover).collect::<Vec<_>>().into_iter().collect::<Result<_>>()?;
+    let files: Vec<_> = packages
+        .par_iter()
+        .map(|package| discover(package, project))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect::<Result<_>>()?;
     let files: Vec<File> = files.into_iter().flatten().collect();
 
     let problems = Problems::default();
     let mut manifest = Manifest::default();
     manifest.metadata = metadata(project, &run, &target);
-    manifest.refs_prefer_own_package = project.flag("require_ref_searches_node_package_before_root") == Some(true);
+    manifest.refs_prefer_own_package = project.flags.require_ref_searches_node_package_before_root;
     let selectors = read_selectors(project, &YamlRenderer::for_project(&run, Some(&target.values)));
     manifest.selectors = problems.keep(selectors).unwrap_or_default();
     manifest.docs = library::read_docs(&files, &problems);
@@ -66,7 +71,7 @@ fn load_in_pool(request: LoadRequest) -> Result<Loaded> {
         run,
         target,
         project_facts(project, &packages),
-        macros.values().map(CutMacro::for_library).collect(),
+        macros.values().map(ParsedMacro::for_library).collect(),
     )?;
     macros.values_mut().collect::<Vec<_>>().into_par_iter().for_each(|found| {
         problems.keep(found.link(&globals));
@@ -81,7 +86,12 @@ fn load_in_pool(request: LoadRequest) -> Result<Loaded> {
     Ok(Loaded { manifest, globals, packages })
 }
 
-fn parse_resources(parser: &Parser, files: &[File], mut macros: IndexMap<String, CutMacro>, manifest: &mut Manifest) {
+fn parse_resources(
+    parser: &Parser,
+    files: &[File],
+    mut macros: IndexMap<String, ParsedMacro>,
+    manifest: &mut Manifest,
+) {
     let problems = parser.problems;
     let errors_before = problems.error_count();
     let properties = Properties::read(parser, files);
@@ -89,7 +99,7 @@ fn parse_resources(parser: &Parser, files: &[File], mut macros: IndexMap<String,
     let knows_all_sources = problems.error_count() == errors_before;
 
     for entry in &properties.macros {
-        problems.keep(properties::patch_macro(parser, &mut macros, entry).map_err(|error| entry.blame(error)));
+        problems.keep(properties::patch_macro(parser, &mut macros, entry).map_err(|error| entry.locate_error(error)));
     }
     manifest.macros = macros.into_iter().map(|(id, found)| (id, Arc::new(found.entry))).collect();
 
@@ -98,19 +108,20 @@ fn parse_resources(parser: &Parser, files: &[File], mut macros: IndexMap<String,
     let snapshots = properties.nodes.iter().filter(|(resource_type, _)| *resource_type == ResourceType::Snapshot);
     drafts.extend(snapshots.filter_map(|(_, entry)| properties::yaml_snapshot(parser, entry)));
     let mut tests = properties::apply_properties(parser, &mut drafts, &properties.nodes);
+    absorb_overloads(parser, &mut drafts);
     tests.extend(drafts.iter().filter_map(|model| grain_test(parser, model)));
 
     for (source, its_tests) in sources {
-        Shelf { parser, enabled: &mut manifest.sources, disabled: &mut manifest.disabled }
+        ResourceIndex { parser, enabled: &mut manifest.sources, disabled: &mut manifest.disabled }
             .add(Arc::new(source), Disabled::Source);
         tests.extend(its_tests);
     }
     for Draft { node, .. } in drafts.into_iter().chain(tests) {
         let enabled = if node.as_function().is_some() { &mut manifest.functions } else { &mut manifest.nodes };
-        Shelf { parser, enabled, disabled: &mut manifest.disabled }.add(node, Disabled::Node);
+        ResourceIndex { parser, enabled, disabled: &mut manifest.disabled }.add(node, Disabled::Node);
     }
     add_owned_resources(parser, &properties, manifest);
-    semantic::add_resources(parser, &properties, manifest);
+    semantic::add_resources(parser, files, &properties, manifest);
 
     resolve_all(parser, manifest, knows_all_sources);
     semantic::link(parser, manifest);
@@ -120,14 +131,16 @@ fn parse_resources(parser: &Parser, files: &[File], mut macros: IndexMap<String,
 
 fn add_owned_resources(parser: &Parser, properties: &Properties, manifest: &mut Manifest) {
     let problems = parser.problems;
-    let mut shelf = Shelf { parser, enabled: &mut manifest.exposures, disabled: &mut manifest.disabled };
+    let mut index = ResourceIndex { parser, enabled: &mut manifest.exposures, disabled: &mut manifest.disabled };
     for entry in &properties.exposures {
-        if let Some(exposure) = problems.keep(properties::exposure(parser, entry).map_err(|error| entry.blame(error))) {
-            shelf.add(Arc::new(exposure), Disabled::Exposure);
+        if let Some(exposure) =
+            problems.keep(properties::exposure(parser, entry).map_err(|error| entry.locate_error(error)))
+        {
+            index.add(Arc::new(exposure), Disabled::Exposure);
         }
     }
     for entry in &properties.groups {
-        if let Some(group) = problems.keep(properties::group(entry).map_err(|error| entry.blame(error)))
+        if let Some(group) = problems.keep(properties::group(entry).map_err(|error| entry.locate_error(error)))
             && let Some(first) = manifest.groups.insert(group.unique_id.clone(), group)
         {
             problems.error(defined_twice(

@@ -1,19 +1,18 @@
 //! Gathers errors and warnings from all threads, and reports them in an order that does not depend on timing.
 
-use std::collections::BTreeSet;
-
 use parking_lot::Mutex;
-use rabbet_report::{Diagnostic, Event, Level, Location, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Event, Location, Result, Warning, warn_or_error};
 
 #[derive(Default)]
 pub struct Problems {
     errors: Mutex<Vec<Diagnostic>>,
-    warnings: Mutex<BTreeSet<Warning>>,
+    warnings: Mutex<Vec<PendingWarning>>,
+    deprecations: Mutex<Vec<(Warning, Location, String)>>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Warning {
-    name: &'static str,
+#[derive(PartialEq)]
+struct PendingWarning {
+    kind: Warning,
     message: String,
     can_fail: bool,
 }
@@ -32,14 +31,19 @@ impl Problems {
         self.errors.lock().len()
     }
 
-    /// A warning that `--warn-error` turns into an error. `name` is dbt's for the event.
-    pub fn warn(&self, name: &'static str, message: String) {
-        self.warnings.lock().insert(Warning { name, message, can_fail: true });
+    /// A warning that `--warn-error` turns into an error.
+    pub fn warn(&self, kind: Warning, message: String) {
+        self.warnings.lock().push(PendingWarning { kind, message, can_fail: true });
+    }
+
+    /// An old project has thousands, so only the first of each kind is shown, with their number.
+    pub fn deprecated(&self, kind: Warning, at: Location, message: String) {
+        self.deprecations.lock().push((kind, at, message));
     }
 
     /// A warning that never fails a run, since dbt-core would not fail it.
-    pub fn advise(&self, name: &'static str, message: String) {
-        self.warnings.lock().insert(Warning { name, message, can_fail: false });
+    pub fn warn_only(&self, kind: Warning, message: String) {
+        self.warnings.lock().push(PendingWarning { kind, message, can_fail: false });
     }
 
     /// Fails with every error. Warnings are logged only if there is none, since errors cause false ones.
@@ -52,20 +56,37 @@ impl Problems {
         errors.dedup_by_key(|error| cause(error));
         Diagnostic::all(errors)?;
 
-        Diagnostic::all(self.warnings.into_inner().into_iter().filter_map(|Warning { name, message, can_fail }| {
+        let (mut warnings, mut deprecations) = (self.warnings.into_inner(), self.deprecations.into_inner());
+        deprecations.sort_by(|(a, at, text), (b, other, other_text)| {
+            (a.name(), &at.file, at.line, text).cmp(&(b.name(), &other.file, other.line, other_text))
+        });
+        for same in deprecations.chunk_by(|a, b| a.0 == b.0) {
+            let (kind, at, message) = &same[0];
+            let more = if same.len() > 1 { format!(", and {} more", same.len() - 1) } else { String::new() };
+            let message = deprecation(*kind, format!("{at}{more}"), message);
+            warnings.push(PendingWarning { kind: *kind, message, can_fail: true });
+        }
+        warnings.sort_by(|a, b| (a.kind.name(), &a.message).cmp(&(b.kind.name(), &b.message)));
+        warnings.dedup();
+        Diagnostic::all(warnings.into_iter().filter_map(|PendingWarning { kind, message, can_fail }| {
             if can_fail {
-                return warn_or_error(name, &message).err();
+                return warn_or_error(kind, message).err();
             }
-            advise(name, &message);
+            warn_only(kind, message);
             None
         }))
     }
 }
 
+/// It ends with the name that silences it in `warn_error_options`.
+pub fn deprecation(kind: Warning, at: impl std::fmt::Display, problem: &str) -> String {
+    format!("Deprecated ({at}): {problem} [{}]", kind.name())
+}
+
 /// Logs a warning that can be silenced, but that never fails a run.
-pub fn advise(name: &str, message: &str) {
-    if rabbet_report::WarningPolicy::level_of(name).is_some() {
-        Event::new(Level::Warn, name, message).emit();
+pub fn warn_only(kind: Warning, message: String) {
+    if rabbet_report::WarningPolicy::level_of(kind).is_some() {
+        Event::Warning { kind, message }.emit();
     }
 }
 

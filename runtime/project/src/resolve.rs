@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rabbet_manifest::{Access, Exposure, Manifest, Node, RefArgs, Resource, ResourceType};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning};
 use rayon::prelude::*;
 
 use crate::parser::{Parser, push_new};
@@ -115,7 +115,7 @@ impl Resolver<'_> {
                 from.original_file_path(),
                 error.message
             );
-            self.parser.problems.warn("NodeNotFoundOrDisabled", message);
+            self.parser.problems.warn(Warning::NodeNotFoundOrDisabled, message);
         }
     }
 

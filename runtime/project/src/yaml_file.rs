@@ -23,6 +23,7 @@ pub struct YamlFile {
     pub text: Text,
     /// A map, or null if the file is empty.
     pub root: Node,
+    repeated_keys: Vec<Node>,
 }
 
 impl YamlFile {
@@ -32,19 +33,20 @@ impl YamlFile {
         Self::read_with(path, name, |text, name| {
             let body = text.trim_start();
             let blank_lines = "\n".repeat(text[..text.len() - body.len()].matches('\n').count());
-            yaml::parse(text.trim_end(), name)
-                .or_else(|error| yaml::parse(&(blank_lines + body.trim_end()), name).or(Err(error)))
+            yaml::parse_document(text.trim_end(), name)
+                .or_else(|error| yaml::parse_document(&(blank_lines + body.trim_end()), name).or(Err(error)))
         })
     }
 
     /// For profiles, where a key's last line end may matter.
     pub fn read_untrimmed(path: &Path, name: String) -> Result<Self> {
-        Self::read_with(path, name, yaml::parse)
+        Self::read_with(path, name, yaml::parse_document)
     }
 
-    fn read_with(path: &Path, name: String, parse: impl Fn(&str, &str) -> Result<Node>) -> Result<Self> {
+    fn read_with(path: &Path, name: String, parse: impl Fn(&str, &str) -> Result<yaml::Document>) -> Result<Self> {
         let text = read_text(path)?;
-        let file = Self { root: parse(text.as_str(), &name)?, name, text };
+        let yaml::Document { root, repeated_keys } = parse(text.as_str(), &name)?;
+        let file = Self { root, name, text, repeated_keys };
         if file.root.is_null() || file.root.as_map().is_some() {
             return Ok(file);
         }
@@ -57,6 +59,12 @@ impl YamlFile {
 
     pub fn location(&self, node: &Node) -> Location {
         node.location(&self.name).quoting(self.text.as_str())
+    }
+
+    /// Where a map has a key twice, and what that does.
+    pub fn repeats(&self) -> impl Iterator<Item = (Location, String)> {
+        let problem = |key: &Node| format!("`{}` is written twice, and only the last one counts", key.key_text());
+        self.repeated_keys.iter().map(move |key| (Location::line(&self.name, key.line), problem(key)))
     }
 
     pub fn error(&self, node: &Node, message: impl Into<String>) -> Diagnostic {

@@ -9,6 +9,7 @@ use crate::doubt::{Proof, doubt};
 use crate::{Name, Prover};
 
 /// A query that casts something to a time.
+#[derive(Clone)]
 pub struct Casting {
     /// How a reason starts.
     pub subject: String,
@@ -20,7 +21,7 @@ pub struct Casting {
 impl Prover {
     pub(crate) fn check_clock(&self, session: &Session, casting: &Casting) -> Proof<()> {
         let check = || {
-            let types = &self.tokens.surroundings(session)?.time_types;
+            let types = &self.tokens.settings(session)?.time_types;
             let checks = self.reader.clock_checks(&casting.query, types)?;
             if checks.iter().any(|sql| session.execute(sql, Execute::default()).is_ok()) {
                 return Ok(());

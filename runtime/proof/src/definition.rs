@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rabbet_context::{Context, Globals};
+use rabbet_contract::{Descriptor, RelationRules};
 use rabbet_manifest::{Compiled, Language, Manifest, Node, NodeKind, Value};
+use rabbet_sql::{column_names, stored_name};
 use serde_json::json;
 
 use crate::doubt::{Proof, doubt};
-use crate::tokens::Reach;
+use crate::tokens::WriteScope;
 use crate::{Prover, digest};
 
-const BUILT_IN: [&str; 5] = ["seed", "view", "table", "incremental", "snapshot"];
-/// Words that look like a column's name in a key, and are values.
-const VALUE_WORDS: [&str; 3] = ["true", "false", "null"];
+const AUDIT_COLUMNS: &str = "audit_columns";
+const BUILT_IN: [&str; 7] = ["seed", "view", "table", "incremental", "snapshot", "test", "unit"];
 
 fn is_set(value: Option<&Value>) -> bool {
     match value {
@@ -28,6 +29,71 @@ pub fn is_incremental(node: &Node) -> bool {
     node.config.materialized == "incremental"
 }
 
+pub fn has_hooks(node: &Node) -> bool {
+    !node.config.pre_hook.is_empty() || !node.config.post_hook.is_empty()
+}
+
+pub fn is_view(node: &Node) -> bool {
+    node.config.materialized == "view"
+}
+
+pub fn is_test(node: &Node) -> bool {
+    matches!(node.kind, NodeKind::GenericTest(_) | NodeKind::SingularTest | NodeKind::UnitTest)
+}
+
+/// Whether a run changes the table that it finds, and does not make it anew.
+pub fn keeps_its_rows(node: &Node) -> bool {
+    is_incremental(node) || matches!(node.kind, NodeKind::Snapshot)
+}
+
+/// The columns that the user says need not be fresh, as they may be stored. One that decides which rows an incremental
+/// model keeps does not count, and a snapshot compares them all.
+pub fn audit_columns(node: &Node, descriptor: &Descriptor) -> BTreeSet<String> {
+    let key = key_columns(node, &descriptor.relations).filter(|_| predicates(node).is_empty());
+    let Some(key) = key.filter(|_| node.as_model().is_some()) else { return BTreeSet::new() };
+    let is_key = |name: &&str| key.iter().any(|part| part.trim_matches(['"', '`']).eq_ignore_ascii_case(name));
+    let listed = node.config.get(AUDIT_COLUMNS).or_else(|| node.config.get("meta")?.get(AUDIT_COLUMNS));
+    let names = texts(listed).filter(|name| !is_key(name));
+    names.flat_map(|name| [name.to_owned(), stored_name(descriptor.relations.letter_case, name, false)]).collect()
+}
+
+/// One text, or a list of them.
+fn texts(value: Option<&Value>) -> impl Iterator<Item = &str> {
+    let items = value.into_iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.filter_map(Value::as_str)
+}
+
+/// Each query that the node's work runs, with its subject for a reason. The first gives the node's rows or verdict.
+pub fn queries(node: &Node, sql: &str, rules: &RelationRules) -> Vec<(&'static str, String)> {
+    let text = |key| node.config.text(key).unwrap_or_default();
+    let selecting = |parts: Vec<&str>| format!("select {}\n", parts.join("\n, "));
+    let mut queries = vec![("its SQL", sql.to_owned())];
+    match node.kind {
+        NodeKind::GenericTest(_) | NodeKind::SingularTest => {
+            let (count, warn_if, error_if) = (text("fail_calc"), text("warn_if"), text("error_if"));
+            let verdict =
+                format!("select {count}\n, {count} {warn_if}\n, {count} {error_if}\nfrom (\n{sql}\n) as failures");
+            return vec![("its SQL", verdict)];
+        }
+        NodeKind::UnitTest => queries.extend(node.config.text("expected_sql").map(|sql| ("its `expect`", sql.into()))),
+        NodeKind::Snapshot => {
+            let checked = node.config.get("check_cols").filter(|value| value.is_array());
+            let others = ["updated_at", "dbt_valid_to_current"].into_iter().filter_map(|key| node.config.text(key));
+            let parts = node.config.unique_key.iter().map(String::as_str).chain(texts(checked)).chain(others);
+            queries.push(("its config", selecting(parts.collect())));
+        }
+        _ if is_incremental(node) => {
+            let as_query = |predicate| ("one of its predicates", format!("select 1 where ({predicate}\n)"));
+            queries.extend(predicates(node).into_iter().map(as_query));
+            if key_columns(node, rules).is_none() {
+                queries.push(("its key", selecting(node.config.unique_key.iter().map(String::as_str).collect())));
+            }
+        }
+        _ => {}
+    }
+    queries
+}
+
 pub fn predicates(node: &Node) -> Vec<String> {
     let values = ["predicates", "incremental_predicates"].into_iter().filter_map(|key| node.config.get(key));
     let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
@@ -38,17 +104,9 @@ pub fn predicates(node: &Node) -> Vec<String> {
 }
 
 /// The key's columns as SQL, unless a part is an expression.
-pub fn key_columns(node: &Node, quote: char) -> Option<Vec<String>> {
-    let is_column = |sql: &str| match sql.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
-        Some(name) => !name.contains(quote),
-        None => {
-            sql.starts_with(|c: char| c.is_alphabetic() || c == '_')
-                && sql.chars().all(|c| c.is_alphanumeric() || c == '_')
-                && !VALUE_WORDS.contains(&sql.to_lowercase().as_str())
-        }
-    };
-    let parts = node.config.unique_key.iter().flat_map(|part| part.split(',')).map(str::trim);
-    parts.map(|part| is_column(part).then(|| part.to_owned())).collect()
+pub fn key_columns(node: &Node, rules: &RelationRules) -> Option<Vec<String>> {
+    let parts: Option<Vec<_>> = node.config.unique_key.iter().map(|part| column_names(part, rules)).collect();
+    Some(parts?.into_iter().flatten().map(|column| column.sql.to_owned()).collect())
 }
 
 /// A digest of what could make a materialization call a user's macro. A build that does leaves no proof, so their
@@ -68,25 +126,28 @@ pub fn overrides(globals: &Globals, manifest: &Manifest) -> String {
 
 impl Prover {
     /// Why a node of this kind and config always runs, and what its work may then change.
-    pub(crate) fn obstacle(&self, node: &Node) -> Option<(String, Reach)> {
+    pub(crate) fn obstacle(&self, node: &Node) -> Option<(String, WriteScope)> {
         let config = &node.config;
         let kind = config.materialized.as_str();
         let is_built_in = self.globals.materialization(kind).is_ok_and(|it| self.globals.is_built_in(&it.package));
         let sql_config = self.descriptor().proof.sql_configs.iter().find(|key| is_set(config.get(key)));
-        let (reason, reach) = match &node.kind {
-            NodeKind::Function(_) => ("functions always run".into(), Reach::Anything),
-            _ if !config.pre_hook.is_empty() || !config.post_hook.is_empty() => {
-                ("it has hooks".into(), Reach::Anything)
+        let has_hooks = has_hooks(node);
+        let (reason, scope) = match &node.kind {
+            NodeKind::Function(_) => ("functions always run".into(), WriteScope::Anything),
+            // It would commit, and so end the snapshot that the build is to read.
+            _ if config.pre_hook.iter().any(|hook| !hook.transaction) => {
+                ("it has a pre-hook outside its transaction".into(), WriteScope::Anything)
             }
-            _ if is_set(config.get("sql_header")) => ("it has a `sql_header`".into(), Reach::Anything),
-            _ if !is_built_in => ("it has a custom materialization".into(), Reach::Anything),
-            _ if node.language != Language::Sql => ("it is not written in SQL".into(), Reach::AnyRows),
-            NodeKind::Snapshot => ("snapshots always run".into(), Reach::AnyRows),
-            _ if config.is_microbatch() => ("its batches follow the clock".into(), Reach::AnyRows),
-            _ if !BUILT_IN.contains(&kind) => (format!("`{kind}` models always run"), Reach::AnyRows),
-            _ => (format!("its `{}` holds SQL", sql_config?), Reach::AnyRows),
+            _ if is_set(config.get("sql_header")) => ("it has a `sql_header`".into(), WriteScope::Anything),
+            _ if !is_built_in => ("it has a custom materialization".into(), WriteScope::Anything),
+            _ if node.language != Language::Sql => ("it is not written in SQL".into(), WriteScope::AnyRows),
+            _ if config.is_microbatch() && has_hooks => {
+                ("it has hooks, and runs in batches".into(), WriteScope::Anything)
+            }
+            _ if !BUILT_IN.contains(&kind) => (format!("`{kind}` models always run"), WriteScope::AnyRows),
+            _ => (format!("its `{}` holds SQL", sql_config?), WriteScope::AnyRows),
         };
-        Some((reason, reach))
+        Some((reason, if has_hooks { WriteScope::Anything } else { scope }))
     }
 
     /// The manifest's checksum will not do: for a large file it holds only the path.
@@ -100,7 +161,7 @@ impl Prover {
                 text.split(|c| matches!(c, '\n' | '\r' | ';' | '\t' | '|') || node.config.delimiter.contains(c));
             cells
                 .try_for_each(|cell| self.reader.check_string(cell))
-                .or_else(|it| doubt(format!("its file {}", it.0)))?;
+                .or_else(|reason| doubt(format!("its file {reason}")))?;
         }
         Ok(rabbet_files::sha256_hex(&bytes))
     }
@@ -110,12 +171,11 @@ impl Prover {
         let is_described = node.config.persist_relation_docs || node.config.persist_column_docs;
         let constraints = node.as_model().map(|model| &model.constraints);
         let flags = self.descriptor().behavior_flags.keys().map(String::as_str);
-        let flags = flags.chain(["enable_truthy_nulls_equals_macro"]);
         digest(&json!([
             config,
             is_described.then_some((&node.description, &node.columns)),
             node.config.contract.enforced.then_some((constraints, &node.columns)),
-            flags.map(|name| self.globals.project().flags.get(name)).collect::<Vec<_>>(),
+            self.globals.project().flags.affecting_rows(flags),
             self.globals.run().empty,
         ]))
     }

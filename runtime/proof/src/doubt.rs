@@ -17,3 +17,9 @@ impl From<Diagnostic> for Doubt {
         Self(format!("a check failed ({})", error.message.lines().next().unwrap_or_default()))
     }
 }
+
+impl From<rabbet_sql::Error> for Doubt {
+    fn from(error: rabbet_sql::Error) -> Self {
+        Self(error.to_string())
+    }
+}

@@ -3,10 +3,51 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rabbet_contract::ProofQuestion;
+use rabbet_contract::rows::from_rows;
+use rabbet_sql::{Mentions, Reader, TimeTypes};
 use rabbet_warehouse::Session;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::doubt::{Doubt, Proof, doubt};
-use crate::sql::{Mentions, Reader, TimeTypes};
+
+#[derive(Deserialize)]
+struct SettingsRow {
+    digest: String,
+    default_database: Option<String>,
+    ddl_trigger: Option<String>,
+}
+
+/// [`ProofQuestion::Functions`] says what each field means.
+#[derive(Deserialize)]
+struct FunctionRow {
+    name: String,
+    position: Option<Position>,
+    arguments: Option<usize>,
+    verdict: Verdict,
+    version: Option<String>,
+    body: Option<String>,
+}
+
+/// Whether a call stands in `from`, or outside it.
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Position {
+    Table,
+    Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Pure,
+    Defined,
+    Impure,
+    Bare,
+    Pervasive,
+    Operator,
+    Time,
+}
 
 /// One overload, or several that are alike.
 struct Overload {
@@ -24,8 +65,8 @@ enum Purity {
     Impure,
 }
 
-pub struct Surroundings {
-    pub settings: String,
+pub struct SessionSettings {
+    pub digest: String,
     pub default_database: Option<String>,
     /// Whether making or dropping a relation may write any table.
     pub has_ddl_triggers: bool,
@@ -38,14 +79,11 @@ pub struct Surroundings {
 /// By name, what moves when a function that was called does.
 pub type Versions = BTreeMap<String, Vec<String>>;
 
-pub fn ask(session: &Session, question: &ProofQuestion) -> Proof<Vec<Vec<Option<String>>>> {
-    session.answer_for_proof(question)?.ok_or_else(|| Doubt("its adapter cannot prove that nothing changed".into()))
-}
-
-/// The first cells of a row, with empty text for a null.
-pub fn cells<const N: usize>(row: Vec<Option<String>>) -> [String; N] {
-    let mut row = row.into_iter();
-    std::array::from_fn(|_| row.next().flatten().unwrap_or_default())
+pub fn ask<Row: DeserializeOwned>(session: &Session, question: &ProofQuestion) -> Proof<Vec<Row>> {
+    let Some(rows) = session.answer_for_proof(question)? else {
+        return doubt("its adapter cannot prove that nothing changed");
+    };
+    from_rows(&rows).map_err(|error| Doubt(format!("its adapter gives a row that cannot be read, in {error}")))
 }
 
 impl Overload {
@@ -58,43 +96,49 @@ impl Overload {
     }
 }
 
-impl Surroundings {
+impl SessionSettings {
     pub fn read(session: &Session) -> Proof<Self> {
-        let [settings, database, ddl_trigger] = match ask(session, &ProofQuestion::Surroundings)?.pop() {
-            Some(row) => cells(row),
-            None => return doubt("the warehouse's settings cannot be read"),
+        let Some(row) = ask::<SettingsRow>(session, &ProofQuestion::Surroundings)?.pop() else {
+            return doubt("the warehouse's settings cannot be read");
         };
         let mut found = Self {
-            settings,
-            default_database: Some(database).filter(|it| !it.is_empty()),
-            has_ddl_triggers: !ddl_trigger.is_empty(),
+            digest: row.digest,
+            default_database: row.default_database.filter(|it| !it.is_empty()),
+            has_ddl_triggers: row.ddl_trigger.is_some_and(|it| !it.is_empty()),
             time_types: TimeTypes::default(),
             functions: HashMap::new(),
             bare: HashSet::new(),
             impure_operators: Vec::new(),
         };
         for row in ask(session, &ProofQuestion::Functions)? {
-            let [name, place, arguments, verdict, version, body] = cells(row);
-            let purity = match verdict.as_str() {
-                "pure" => Purity::Pure,
-                "defined" => Purity::Defined(body),
-                "pervasive" => return doubt(format!("any query may call the database's own `{name}`")),
-                "operator" => {
-                    found.impure_operators.push(name);
-                    continue;
-                }
-                "time" => {
-                    found.time_types.add(name, arguments == "1");
-                    continue;
-                }
-                _ => Purity::Impure,
-            };
-            found.bare.extend((verdict == "bare").then(|| name.clone()));
-            let is_table = (!place.is_empty()).then(|| place == "table");
-            let overload = Overload { is_table, arguments: arguments.parse().ok(), purity, version };
-            found.functions.entry(name).or_default().push(overload);
+            found.add(row)?;
         }
         Ok(found)
+    }
+
+    fn add(&mut self, FunctionRow { name, position, arguments, verdict, version, body }: FunctionRow) -> Proof<()> {
+        let purity = match verdict {
+            Verdict::Pure => Purity::Pure,
+            Verdict::Defined => body.map_or(Purity::Impure, Purity::Defined),
+            Verdict::Impure => Purity::Impure,
+            Verdict::Bare => {
+                self.bare.insert(name.clone());
+                Purity::Impure
+            }
+            Verdict::Pervasive => return doubt(format!("any query may call the database's own `{name}`")),
+            Verdict::Operator => {
+                self.impure_operators.push(name);
+                return Ok(());
+            }
+            Verdict::Time => {
+                self.time_types.add(name, arguments == Some(1));
+                return Ok(());
+            }
+        };
+        let is_table = position.map(|position| position == Position::Table);
+        let overload = Overload { is_table, arguments, purity, version: version.unwrap_or_default() };
+        self.functions.entry(name).or_default().push(overload);
+        Ok(())
     }
 
     /// Passes if the query's result depends only on the relations that it names, and on the text that it casts to a
@@ -138,6 +182,21 @@ impl Surroundings {
             }
         }
         Ok(())
+    }
+
+    /// Whether no one has added a function of this name.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        self.functions.get(name).into_iter().flatten().all(Overload::is_built_in)
+    }
+
+    /// The mentions, less these words and functions. A name that someone has given to a function of their own stays.
+    pub fn without(&self, mentions: &Mentions, names: &[&String]) -> Mentions {
+        let stays = |name: &String| !(names.contains(&name) && self.is_built_in(name) && !self.bare.contains(name));
+        let mut rest = mentions.clone();
+        rest.calls.retain(|call| stays(&call.name));
+        rest.applied.retain(stays);
+        rest.words.retain(stays);
+        rest
     }
 
     /// Whether the query may call a function that someone added, and that may do anything.

@@ -6,24 +6,38 @@
 
 mod catalog;
 mod clock;
+mod commits;
+mod decision;
 mod definition;
+mod demand;
 mod doubt;
+mod evidence;
 mod functions;
+mod holding;
+mod hooks;
+mod inputs;
 mod name;
+mod observer;
 mod prover;
 mod record;
-mod sql;
+mod scan;
+mod stamps;
 mod tokens;
 mod trace;
 mod witness;
 
+pub use decision::{Decision, Prepared, Skip, Work};
 pub use name::Name;
-pub use prover::{Decision, Prover, Work};
-pub use tokens::Writing;
-pub use witness::Witness;
+pub use prover::Prover;
+pub use tokens::WriteGuard;
+pub use witness::{Conclusion, Witness};
 
 fn digest(value: &impl serde::Serialize) -> String {
     let mut hex = rabbet_files::sha256_hex(&serde_json::to_vec(value).unwrap_or_default());
     hex.truncate(32);
     hex
+}
+
+fn millis(time: std::time::Duration) -> u64 {
+    time.as_millis().try_into().unwrap_or(u64::MAX)
 }

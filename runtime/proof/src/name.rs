@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use rabbet_context::{Policy, Relation};
-use rabbet_contract::{Descriptor, LetterCase};
+use rabbet_contract::Descriptor;
+use rabbet_sql::stored_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name {
@@ -13,20 +14,10 @@ pub struct Name {
     pub(crate) identifier: String,
 }
 
-pub fn stored(case: LetterCase, written: &str, is_quoted: bool) -> String {
-    match case {
-        LetterCase::Ignored => written.to_ascii_lowercase(),
-        _ if is_quoted => written.to_owned(),
-        LetterCase::Lower => written.to_ascii_lowercase(),
-        LetterCase::Kept => written.to_owned(),
-        LetterCase::Upper => written.to_ascii_uppercase(),
-    }
-}
-
 impl Name {
     pub fn of(descriptor: &Descriptor, relation: &Relation) -> Self {
         let part = |name: &Option<String>, is_quoted| {
-            name.as_ref().map(|name| stored(descriptor.relations.letter_case, name, is_quoted))
+            name.as_ref().map(|name| stored_name(descriptor.relations.letter_case, name, is_quoted))
         };
         Self {
             database: part(&relation.database, relation.quote.database),
@@ -44,6 +35,17 @@ impl Name {
 
     pub(crate) fn sibling(&self, identifier: &str) -> Self {
         Self { identifier: identifier.to_owned(), ..self.clone() }
+    }
+
+    /// Whether these stored parts name it. A name with no schema may mean another relation.
+    pub(crate) fn is_spelled(&self, parts: &[String]) -> bool {
+        match parts {
+            [schema, identifier] => (schema, identifier) == (&self.schema, &self.identifier),
+            [database, rest @ ..] => {
+                Some(database) == self.database.as_ref() && rest.len() == 2 && self.is_spelled(rest)
+            }
+            [] => false,
+        }
     }
 
     /// Whether they differ at most in letter case, as a source's name does under another quoting.

@@ -1,7 +1,7 @@
-//! The records of earlier builds: one table in each schema, with a row for each relation.
+//! The records of earlier builds: one table in each schema, with a row for each relation and each test.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rabbet_context::{Context, Setting};
@@ -12,67 +12,89 @@ use rabbet_warehouse::{Session, StateTable};
 use serde::{Deserialize, Serialize};
 
 use crate::Name;
+use crate::inputs::{Input, Inputs};
 
 const STATE_TABLE: &str = "_rabbet_builds";
 /// Of the column `record`. A row of another format proves nothing, and the next build replaces it.
-const FORMAT: &str = "2";
+const FORMAT: u32 = 3;
 const COLUMNS: &[(&str, Kind)] = &[("relation", Kind::Text), ("format", Kind::Integer), ("record", Kind::Text)];
 
 /// Digests of all that decides what a build gives.
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Facts {
-    /// The compiled SQL, or a seed's file.
+    /// What the compiled SQL means, or a seed's file.
     pub code: String,
     pub config: String,
     pub macros: String,
+    /// As they were rendered.
+    pub hooks: String,
     pub adapter: String,
     pub settings: String,
     pub functions: String,
-    pub inputs: BTreeMap<String, String>,
+    /// The session's, if the SQL reads it.
+    pub date: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Record {
     pub node: String,
     pub facts: Facts,
-    /// The token of what was built.
+    pub inputs: BTreeMap<String, Input>,
+    /// The version of the table that was built, or a digest of the view. Empty for a test.
     pub own: String,
-    pub fittings: String,
+    /// A digest of its grants, indexes, constraints and comments.
+    pub attributes: String,
     /// Why the same build could change the table again.
     pub unsettled: Option<String>,
     /// A digest of each setting that its materialization read.
     pub settings_read: Vec<(Setting, String)>,
     /// Whether its casts are known to read no clock from these inputs.
     pub is_clock_checked: bool,
+    /// How long the work took, without the proof.
+    pub millis: u64,
+    /// Storage digests of its table and its inputs, each with the version that a scan then found.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub stored_as: BTreeMap<String, String>,
 }
 
-impl Facts {
-    pub fn change_since(&self, earlier: &Self, node: &Node) -> Option<String> {
-        let code = if matches!(node.kind, NodeKind::Seed { .. }) { "its file" } else { "its SQL" };
+impl Record {
+    pub fn change_to(&self, now: &Facts, inputs: &Inputs, node: &Node) -> Option<String> {
+        let (code, earlier) =
+            (if matches!(node.kind, NodeKind::Seed { .. }) { "its file" } else { "its SQL" }, &self.facts);
         let parts = [
-            (code, &self.code, &earlier.code),
-            ("its config", &self.config, &earlier.config),
-            ("its macros", &self.macros, &earlier.macros),
-            ("rabbet or its adapter", &self.adapter, &earlier.adapter),
-            ("the warehouse's version, settings, types or default grants", &self.settings, &earlier.settings),
-            ("a function that it calls", &self.functions, &earlier.functions),
+            (code, now.code != earlier.code),
+            ("its config", now.config != earlier.config),
+            ("its macros", now.macros != earlier.macros),
+            ("its hooks", now.hooks != earlier.hooks && now.config == earlier.config),
+            ("rabbet or its adapter", now.adapter != earlier.adapter),
+            ("the warehouse's version, settings, types or default grants", now.settings != earlier.settings),
+            ("a function that it calls", now.functions != earlier.functions),
+            ("the date", now.date != earlier.date),
         ];
-        let mut changed: Vec<_> = parts.into_iter().filter(|(_, now, then)| now != then).map(|it| it.0).collect();
-        let moved = self.inputs.iter().filter(|(name, token)| earlier.inputs.get(*name) != Some(token));
-        changed.extend(moved.map(|(name, _)| name.as_str()));
-        if changed.is_empty() && self.inputs != earlier.inputs {
+        let mut changed: Vec<_> = parts.into_iter().filter(|(_, differs)| *differs).map(|(part, _)| part).collect();
+        changed.extend(inputs.changed.iter().map(String::as_str));
+        if changed.is_empty() && inputs.now.len() != self.inputs.len() {
             changed.push("what it reads");
         }
         (!changed.is_empty()).then(|| format!("{} changed", changed.join(", ")))
     }
 }
 
-type Stored = HashMap<String, Record>;
+/// A row of the state table.
+#[derive(Deserialize, Serialize)]
+struct BuildRow {
+    format: Option<u32>,
+    relation: String,
+    /// A [`Record`], as JSON.
+    record: Option<String>,
+}
 
+/// By the name that each is kept under: a relation's, or a test's id in the schema that holds its record.
+pub type Stored = HashMap<Name, Record>;
+
+/// Those that this run has made, by the state table's name.
 #[derive(Default)]
 pub struct Records {
-    /// By the state table's name.
-    stored: Mutex<HashMap<Name, Arc<OnceLock<Stored>>>>,
     added: Mutex<BTreeMap<Name, Vec<(String, Record)>>>,
 }
 
@@ -80,27 +102,21 @@ fn table(descriptor: &Arc<Descriptor>, name: &Name) -> StateTable {
     StateTable { relation: name.relation(descriptor), columns: COLUMNS }
 }
 
-fn read(session: &Session, table: &StateTable) -> Stored {
-    let rows = session.read_state(table, &["format", "relation", "record"]).unwrap_or_else(|error| {
-        rabbet_report::debug("Note", &format!("{} cannot be read: {}", table.relation.render(), error.message));
+/// The records in the schema of this name.
+pub fn read(session: &Session, descriptor: &Arc<Descriptor>, beside: &Name) -> Stored {
+    let table = table(descriptor, &beside.sibling(STATE_TABLE));
+    let rows = session.read_state::<BuildRow>(&table).unwrap_or_else(|error| {
+        rabbet_report::debug(format!("{} cannot be read: {}", table.relation.render(), error.message));
         Vec::new()
     });
-    let parse = |row: Vec<Option<String>>| match &row[..] {
-        [Some(format), Some(relation), Some(record)] if format == FORMAT => {
-            Some((relation.clone(), serde_json::from_str(record).ok()?))
-        }
-        _ => None,
+    let parse = |row: BuildRow| {
+        let record = row.record.filter(|_| row.format == Some(FORMAT))?;
+        Some((beside.sibling(&row.relation), serde_json::from_str(&record).ok()?))
     };
     rows.into_iter().filter_map(parse).collect()
 }
 
 impl Records {
-    pub fn find(&self, session: &Session, descriptor: &Arc<Descriptor>, name: &Name) -> Option<Record> {
-        let place = name.sibling(STATE_TABLE);
-        let cell = self.stored.lock().entry(place.clone()).or_default().clone();
-        cell.get_or_init(|| read(session, &table(descriptor, &place))).get(&name.identifier).cloned()
-    }
-
     pub fn add(&self, name: Name, record: Record) {
         self.added.lock().entry(name.sibling(STATE_TABLE)).or_default().push((name.identifier, record));
     }
@@ -110,13 +126,15 @@ impl Records {
         let write = |(place, records): (Name, Vec<(String, Record)>)| {
             let table = table(&context.globals().target().descriptor, &place);
             let keys: Vec<_> = records.iter().map(|(relation, _)| relation.as_str()).collect();
-            let cells = |(relation, record): &(String, Record)| {
-                vec![Some(relation.clone()), Some(FORMAT.into()), serde_json::to_string(record).ok()]
+            let row = |(relation, record): &(String, Record)| BuildRow {
+                format: Some(FORMAT),
+                relation: relation.clone(),
+                record: serde_json::to_string(record).ok(),
             };
             session.begin_node("master", None);
             session.create_state(context, &table)?;
             session.delete_state(context, &table, &keys)?;
-            session.insert_state(&table, &records.iter().map(cells).collect::<Vec<_>>())?;
+            session.insert_state(&table, &records.iter().map(row).collect::<Vec<_>>())?;
             session.commit()
         };
         let added = std::mem::take(&mut *self.added.lock());

@@ -1,76 +1,61 @@
-//! Change tokens, each read once in a run unless one of its nodes may have written the relation since.
+//! What is known of each relation. It is read once in a run, unless one of its nodes may have written the relation since.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rabbet_contract::{Descriptor, Token};
-use rabbet_warehouse::Session;
+use rabbet_warehouse::{Execute, Session};
 
-use crate::catalog::{Catalog, Fittings};
+use crate::catalog::{Catalog, TableAttributes};
+use crate::commits::{Commits, Position};
+use crate::demand::Demand;
 use crate::doubt::{Proof, doubt};
-use crate::functions::Surroundings;
+use crate::functions::SessionSettings;
+use crate::scan::{ColumnSet, Scan, Scanned};
 use crate::{Name, digest};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Seen {
-    Absent,
-    Table(String),
-    View(String),
-}
-
-impl Seen {
-    pub fn read(session: &Session, descriptor: &Arc<Descriptor>, names: &[&Name]) -> Vec<Proof<Self>> {
-        let relations: Vec<_> = names.iter().map(|name| name.relation(descriptor)).collect();
-        let tokens = match session.change_tokens(&relations) {
-            Ok(tokens) => tokens,
-            Err(error) => return vec![Err(error.into()); names.len()],
-        };
-        tokens.into_iter().zip(names).map(|(token, name)| Self::of(token, name)).collect()
-    }
-
-    fn of(token: Token, name: &Name) -> Proof<Self> {
-        match token {
-            Token::Absent => Ok(Self::Absent),
-            Token::Rows { value, .. } => Ok(Self::Table(value)),
-            Token::View { definition } => Ok(Self::View(digest(&definition))),
-            Token::Unknown { reason } => doubt(format!("nothing proves {name} unchanged: {reason}")),
-            Token::Scan { .. } => doubt(format!("{name} was not read")),
-        }
-    }
-
-    pub fn read_one(session: &Session, descriptor: &Arc<Descriptor>, name: &Name) -> Proof<Self> {
-        Self::read(session, descriptor, &[name]).pop().unwrap_or_else(|| doubt(format!("{name} has no token")))
-    }
-
-    pub fn token(&self) -> &str {
-        match self {
-            Self::Absent => "",
-            Self::Table(token) | Self::View(token) => token,
-        }
-    }
-}
+/// Each is locked until the round trip ends.
+const MOST_SCANS_AT_ONCE: usize = 100;
 
 /// What a node's work may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum WriteScope {
+    Nothing,
     Relation(Name),
     AnyRows,
     /// Functions and settings too.
     Anything,
 }
 
-impl Reach {
+impl WriteScope {
     fn covers(&self, name: &Name) -> bool {
-        !matches!(self, Self::Relation(own) if own != name)
+        match self {
+            Self::Nothing => false,
+            Self::Relation(own) => own == name,
+            Self::AnyRows | Self::Anything => true,
+        }
     }
 }
 
-/// A cell is listed before it is filled, so a write during the reading discards the result.
+/// A scan, and a position from before it began.
+#[derive(Clone)]
+pub struct Dated {
+    pub scanned: Scanned,
+    pub since: Option<Position>,
+    /// A digest of the table as it was then stored.
+    pub storage: Option<String>,
+}
+
+/// An entry is listed before it is filled, so a write during the reading discards the result.
 #[derive(Default)]
 struct Entry {
-    seen: OnceLock<Proof<Seen>>,
-    fittings: OnceLock<Proof<Fittings>>,
+    token: OnceLock<Proof<Token>>,
+    attributes: OnceLock<Proof<Arc<TableAttributes>>>,
+    /// Locked during a scan, so that other readers wait for it.
+    rows: Mutex<Option<Proof<Dated>>>,
+    /// Of a view whose columns the catalog does not know.
+    bound_columns: OnceLock<Option<ColumnSet>>,
     /// Of a view. Its inputs are built before any node that reads it.
     clock_check: OnceLock<Proof<()>>,
 }
@@ -78,35 +63,45 @@ struct Entry {
 #[derive(Default)]
 struct State {
     entries: HashMap<Name, Arc<Entry>>,
-    surroundings: Arc<OnceLock<Proof<Arc<Surroundings>>>>,
-    under_way: Vec<Reach>,
+    settings: Arc<OnceLock<Proof<Arc<SessionSettings>>>>,
+    under_way: Vec<WriteScope>,
     /// How often work has started or ended that may write any relation.
-    upsets: usize,
+    invalidations: usize,
 }
 
 pub struct Tokens {
-    catalog: Catalog,
+    pub catalog: Catalog,
+    pub commits: Commits,
+    /// Set once the records are read, which is before any scan.
+    pub demand: OnceLock<Demand>,
+    descriptor: Arc<Descriptor>,
+    /// A digest of rabbet and the adapter, which decide how a version is taken.
+    pub adapter: String,
+    /// The tables that a query builds, which promises no order.
+    unordered: HashSet<Name>,
     state: Mutex<State>,
 }
 
-/// While it lives, no token within its reach is remembered.
-pub struct Writing {
+/// While it lives, nothing within its scope is remembered.
+pub struct WriteGuard {
     tokens: Arc<Tokens>,
-    reach: Reach,
-    upsets: usize,
-    pub(crate) outcome: Option<Seen>,
+    scope: WriteScope,
+    invalidations: usize,
+    /// What the relation is left as, which spares the next reader a scan.
+    pub(crate) outcome: Option<(Token, Arc<TableAttributes>, Option<Dated>)>,
 }
 
 impl State {
-    fn forget(&mut self, reach: &Reach) {
-        match reach {
-            Reach::Relation(name) => drop(self.entries.remove(name)),
-            _ => (self.entries, self.upsets) = (HashMap::new(), self.upsets + 1),
+    fn forget(&mut self, scope: &WriteScope) {
+        match scope {
+            WriteScope::Nothing => {}
+            WriteScope::Relation(name) => drop(self.entries.remove(name)),
+            _ => (self.entries, self.invalidations) = (HashMap::new(), self.invalidations + 1),
         }
     }
 
     fn entry(&mut self, name: &Name) -> Arc<Entry> {
-        if self.under_way.iter().any(|reach| reach.covers(name)) {
+        if self.under_way.iter().any(|scope| scope.covers(name)) {
             return Arc::default();
         }
         self.entries.entry(name.clone()).or_default().clone()
@@ -114,66 +109,176 @@ impl State {
 }
 
 impl Tokens {
-    pub fn new(catalog: Catalog) -> Self {
-        Self { catalog, state: Mutex::default() }
+    pub fn new(descriptor: Arc<Descriptor>, adapter: String, catalog: Catalog, unordered: HashSet<Name>) -> Self {
+        let (commits, demand, state) = Default::default();
+        Self { catalog, commits, demand, descriptor, adapter, unordered, state }
     }
 
-    pub fn seen(&self, session: &Session, name: &Name) -> Proof<Seen> {
-        let entry = self.state.lock().entry(name);
-        entry.seen.get_or_init(|| Seen::of(session.scan(self.catalog.token(session, name)?), name)).clone()
+    fn entry(&self, name: &Name) -> Arc<Entry> {
+        self.state.lock().entry(name)
     }
 
-    /// Costs no scan.
-    pub fn exists(&self, session: &Session, name: &Name) -> Proof<bool> {
-        Ok(self.catalog.token(session, name)? != Token::Absent)
+    /// What the catalog says. It costs no scan.
+    pub fn token(&self, session: &Session, name: &Name) -> Proof<Token> {
+        self.entry(name).token.get_or_init(|| self.catalog.token(session, name)).clone()
     }
 
-    pub fn remembered(&self, name: &Name) -> Option<Seen> {
-        self.state.lock().entries.get(name)?.seen.get()?.clone().ok()
+    pub fn attributes(&self, session: &Session, name: &Name) -> Proof<Arc<TableAttributes>> {
+        self.entry(name).attributes.get_or_init(|| self.catalog.attributes(session, name)).clone()
     }
 
-    pub fn fittings(&self, session: &Session, name: &Name) -> Proof<Fittings> {
-        let entry = self.state.lock().entry(name);
-        entry.fittings.get_or_init(|| self.catalog.fittings(session, name)).clone()
+    /// None if they cannot be known.
+    pub fn columns(&self, session: &Session, name: &Name) -> Option<ColumnSet> {
+        let is_view = match self.token(session, name).ok()? {
+            Token::Absent => return None,
+            token => matches!(token, Token::View { .. }),
+        };
+        let bind = || {
+            let sql = format!("select * from {} where 1 = 0", name.relation(&self.descriptor).render());
+            let (_, table) = session.execute(&sql, Execute { fetch: true, ..Execute::default() }).ok()?;
+            Some(table.names().iter().map(ToString::to_string).collect())
+        };
+        let listed = self.attributes(session, name).ok()?.columns_where(|_| true);
+        listed.or_else(|| is_view.then(|| self.entry(name).bound_columns.get_or_init(bind).clone())?)
+    }
+
+    /// A scan for the version alone.
+    pub fn scan_of(&self, name: &Name, token: Token, attributes: Arc<TableAttributes>) -> Scan {
+        let is_ordered = !self.unordered.contains(name);
+        Scan { name: name.clone(), token, attributes, is_ordered, sets: BTreeSet::new() }
+    }
+
+    /// Adds what the table's readers are likely to ask, so that one scan serves them all.
+    pub fn for_readers(&self, mut scan: Scan, is_written: bool) -> Scan {
+        let demand = self.demand.get().into_iter();
+        scan.sets.extend(demand.flat_map(|demand| demand.sets(&scan.name, &scan.attributes, is_written)).cloned());
+        scan
+    }
+
+    /// It stands for the version only with all else that the version is taken from.
+    fn storage_digest(&self, session: &Session, scan: &Scan) -> Option<String> {
+        let Token::Scan { facts, .. } = &scan.token else { return None };
+        let columns = &scan.attributes.columns;
+        let stored = session.storage_digest(&scan.name.relation(&self.descriptor), columns.len())?;
+        Some(digest(&(stored, facts, columns, scan.is_ordered, &self.adapter, &self.settings(session).ok()?.digest)))
+    }
+
+    /// The table's version, and its digests for these sets and for any others that are known.
+    pub fn scanned(&self, session: &Session, name: &Name, sets: &[&ColumnSet]) -> Proof<Scanned> {
+        let entry = self.entry(name);
+        let mut scan = self.scan_of(name, self.token(session, name)?, self.attributes(session, name)?);
+        let mut rows = entry.rows.lock();
+        let mut storage = None;
+        if rows.is_none() {
+            storage = self.storage_digest(session, &scan);
+            let scanned = storage.as_ref().and_then(|storage| self.demand.get()?.stored_as(storage));
+            *rows = scanned.map(|scanned| Ok(Dated { scanned, since: None, storage: storage.clone() }));
+        }
+        let known = rows.as_ref().map(Result::as_ref).transpose().map_err(Clone::clone)?;
+        let is_missing = |set: &&&ColumnSet| known.is_none_or(|it| !it.scanned.digests.contains_key(**set));
+        scan.sets = sets.iter().filter(is_missing).map(|set| (*set).clone()).collect();
+        if let Some(known) = known.filter(|_| scan.sets.is_empty()) {
+            return Ok(known.scanned.clone());
+        }
+        let since = self.commits.earlier_position(session);
+        // A second scan shows that the hint lagged.
+        let found = self.scan_with_others(session, &self.for_readers(scan, known.is_some()), &since);
+        let known = known.cloned();
+        let found = found.and_then(|scanned| match known {
+            None => Ok(Dated { scanned, since, storage }),
+            Some(mut known) if known.scanned.version == scanned.version => {
+                known.scanned.digests.extend(scanned.digests);
+                Ok(known)
+            }
+            Some(_) => doubt(format!("{name} changed while it was checked")),
+        });
+        rows.insert(found).clone().map(|dated| dated.scanned)
+    }
+
+    fn scan_with_others(&self, session: &Session, scan: &Scan, since: &Option<Position>) -> Proof<Scanned> {
+        let tiny = self.catalog.take_tiny_tables(MOST_SCANS_AT_ONCE);
+        let entries: Vec<_> = tiny.iter().filter(|name| **name != scan.name).map(|it| (it, self.entry(it))).collect();
+        let others: Vec<_> = entries
+            .iter()
+            .filter_map(|(name, entry)| {
+                let rows = entry.rows.try_lock().filter(|rows| rows.is_none())?;
+                let (token, attributes) = self.catalog.already_listed(name)?;
+                Some((self.for_readers(self.scan_of(name, token, attributes), false), rows))
+            })
+            .collect();
+        let scans: Vec<_> = others.iter().map(|(other, _)| other).chain([scan]).collect();
+        match Scan::run_all(&scans, session, &self.descriptor) {
+            // Another table may be what failed.
+            Err(_) if !others.is_empty() => scan.run(session, &self.descriptor),
+            found => {
+                let mut found = found?.into_iter();
+                for ((_, mut rows), scanned) in others.into_iter().zip(found.by_ref()) {
+                    *rows = Some(Ok(Dated { scanned, since: since.clone(), storage: None }));
+                }
+                found.next().map_or_else(|| doubt(format!("{} was not read", scan.name)), Ok)
+            }
+        }
+    }
+
+    /// None if a scan is yet to come, or the table may have been written since.
+    pub fn remembered(&self, name: &Name) -> Option<Dated> {
+        let entry = self.state.lock().entries.get(name)?.clone();
+        entry.rows.lock().clone()?.ok()
+    }
+
+    /// The storage digests of those of the tables that no node has written since, each with its version.
+    pub fn stored_as<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> BTreeMap<String, String> {
+        let each = names.into_iter().filter_map(|name| self.remembered(name));
+        each.filter_map(|dated| Some((dated.storage?, dated.scanned.version))).collect()
+    }
+
+    /// Notes that the table still had this version at that position.
+    pub fn confirm(&self, name: &Name, version: &str, position: &Position) {
+        if let Some(Ok(dated)) = self.entry(name).rows.lock().as_mut()
+            && dated.scanned.version == version
+        {
+            dated.since = Some(position.clone());
+        }
     }
 
     pub fn clock_check(&self, view: &Name, check: impl FnOnce() -> Proof<()>) -> Proof<()> {
-        let entry = self.state.lock().entry(view);
-        entry.clock_check.get_or_init(check).clone()
+        self.entry(view).clock_check.get_or_init(check).clone()
     }
 
-    pub fn surroundings(&self, session: &Session) -> Proof<Arc<Surroundings>> {
-        let cell = self.state.lock().surroundings.clone();
-        cell.get_or_init(|| Surroundings::read(session).map(Arc::new)).clone()
+    pub fn settings(&self, session: &Session) -> Proof<Arc<SessionSettings>> {
+        let cell = self.state.lock().settings.clone();
+        cell.get_or_init(|| SessionSettings::read(session).map(Arc::new)).clone()
     }
 
-    pub fn writing(self: &Arc<Self>, reach: Reach) -> Writing {
+    pub fn writing(self: &Arc<Self>, scope: WriteScope) -> WriteGuard {
         let mut state = self.state.lock();
-        state.forget(&reach);
-        state.under_way.push(reach.clone());
-        Writing { tokens: self.clone(), reach, upsets: state.upsets, outcome: None }
+        state.forget(&scope);
+        state.under_way.push(scope.clone());
+        WriteGuard { tokens: self.clone(), scope, invalidations: state.invalidations, outcome: None }
     }
 }
 
-impl Writing {
-    /// Spares the next reader a scan: the relation is left with this change token.
-    pub fn ends_with(&mut self, token: String) {
-        self.outcome = Some(Seen::Table(token));
-    }
-}
-
-impl Drop for Writing {
+impl Drop for WriteGuard {
     fn drop(&mut self) {
-        self.tokens.catalog.forget();
+        match &self.scope {
+            WriteScope::Nothing => {}
+            WriteScope::Relation(name) => self.tokens.catalog.forget(name),
+            WriteScope::AnyRows | WriteScope::Anything => self.tokens.catalog.forget_all(),
+        }
         let mut state = self.tokens.state.lock();
-        if let Some(place) = state.under_way.iter().position(|reach| *reach == self.reach) {
+        if let Some(place) = state.under_way.iter().position(|scope| *scope == self.scope) {
             state.under_way.swap_remove(place);
         }
-        state.forget(&self.reach);
-        match (&self.reach, self.outcome.take()) {
-            (Reach::Anything, _) => state.surroundings = Arc::default(),
-            (Reach::Relation(name), Some(seen @ Seen::Table(_))) if state.upsets == self.upsets => {
-                state.entry(name).seen.get_or_init(|| Ok(seen));
+        state.forget(&self.scope);
+        match (&self.scope, self.outcome.take()) {
+            (WriteScope::Anything, _) => state.settings = Arc::default(),
+            (WriteScope::Relation(name), Some((token, attributes, rows)))
+                if state.invalidations == self.invalidations =>
+            {
+                let entry = state.entry(name);
+                entry.token.get_or_init(|| Ok(token));
+                entry.attributes.get_or_init(|| Ok(attributes));
+                *entry.rows.lock() = rows.map(Ok);
             }
             _ => {}
         }

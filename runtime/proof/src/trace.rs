@@ -1,36 +1,76 @@
-//! Follows a query to the tables that it reads.
+//! Follows a query to the tables and columns that it reads. It scans nothing.
 //!
 //! A view is followed as the warehouse holds it, not as the project has it: it may be stale, or not selected.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use rabbet_contract::Token;
 use rabbet_manifest::{Node, Resource};
+use rabbet_sql::{Columns, Mentions, Wanted, stored_name};
 use rabbet_warehouse::Session;
 
 use crate::clock::Casting;
 use crate::doubt::{Doubt, Proof, doubt};
-use crate::functions::{Surroundings, Versions};
-use crate::name::stored;
-use crate::sql::Mentions;
-use crate::tokens::Seen;
+use crate::functions::{SessionSettings, Versions};
 use crate::{Name, Prover};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reads {
     /// Tables and views, but not the node's own.
-    pub inputs: BTreeMap<Name, Seen>,
-    pub reads_itself: bool,
+    pub inputs: BTreeMap<Name, Read>,
+    /// What it reads of its own table.
+    pub own: Option<Columns>,
     pub functions: Versions,
     pub casting: Vec<Casting>,
+    /// Why each run may give other rows, though it has no other effect.
+    pub volatile: Option<String>,
+    pub reads_date: bool,
+    /// Every word of the SQL that was followed, in lower case.
+    words: HashSet<String>,
+    followed: BTreeSet<(Name, Wanted)>,
+}
+
+#[derive(Clone)]
+pub struct Read {
+    pub token: Token,
+    columns: Columns,
+}
+
+pub fn includes(columns: &Columns, name: &str) -> bool {
+    match columns {
+        Columns::All => true,
+        Columns::Only(names) => names.iter().any(|it| it == name),
+    }
+}
+
+fn add(columns: &mut Columns, more: &Columns) {
+    match (columns, more) {
+        (Columns::Only(names), Columns::Only(more)) => names.extend(more.iter().cloned()),
+        (columns, _) => *columns = Columns::All,
+    }
+}
+
+impl Reads {
+    pub fn reads_column(&self, table: &Name, column: &str) -> bool {
+        self.inputs.get(table).is_none_or(|read| includes(&read.columns, column))
+    }
+
+    /// Whether the SQL could depend on there being such a column, even if not on its values.
+    pub fn may_name(&self, column: &str) -> bool {
+        self.words.contains(&column.to_lowercase())
+    }
 }
 
 pub struct Trace<'a> {
     pub prover: &'a Prover,
     pub session: &'a Session,
-    pub surroundings: &'a Surroundings,
+    pub settings: &'a SessionSettings,
     pub own: &'a Name,
     pub reads: Reads,
 }
+
+/// A relation as it is written, its name, and its node.
+type Mentioned<'m, 'n> = (&'m [String], Name, Option<&'n Node>);
 
 /// Whose query is being followed.
 struct Origin<'a> {
@@ -41,53 +81,101 @@ struct Origin<'a> {
     node: Option<&'a Node>,
 }
 
-impl Trace<'_> {
-    /// `subject` names the query in a reason, such as "its SQL".
-    pub fn follow(&mut self, node: &Node, subject: &str, query: &str) -> Proof<()> {
-        let origin = Origin { subject: subject.into(), name: self.own, node: Some(node) };
-        self.follow_mentions(&origin, query, self.prover.reader.query(query))
+impl<'a> Trace<'a> {
+    /// `subject` names the query in a reason, such as "its SQL". `wanted` is which of its columns matter.
+    pub fn follow(&mut self, node: &Node, subject: &str, query: &str, wanted: &Wanted) -> Proof<()> {
+        self.follow_query(&Origin { subject: subject.into(), name: self.own, node: Some(node) }, query, wanted)
     }
 
-    fn follow_mentions(&mut self, origin: &Origin, query: &str, mentions: Proof<Mentions>) -> Proof<()> {
-        let (prover, subject) = (self.prover, &origin.subject);
+    fn follow_query(&mut self, origin: &Origin, query: &str, wanted: &Wanted) -> Proof<()> {
+        let (prover, subject, is_view) = (self.prover, &origin.subject, origin.name != self.own);
+        let (reader, rules) = (&prover.reader, &prover.descriptor().proof);
         let blame = |Doubt(reason)| Doubt(format!("{subject} {reason}"));
-        let mentions = mentions.map_err(blame)?;
-        self.surroundings.check_purity(&prover.reader, &mentions, &mut self.reads.functions).map_err(blame)?;
-        if self.surroundings.time_types.are_cast_to(&mentions).map_err(blame)? {
-            let view = (origin.name != self.own).then(|| origin.name.clone());
-            self.reads.casting.push(Casting { subject: subject.clone(), view, query: query.to_owned() });
+        let mentions = if is_view { reader.view(query) } else { reader.query(query) };
+        let mentions = mentions.map_err(|error| blame(error.into()))?;
+        let harmless: Vec<_> = rules.volatile_values.iter().chain(&rules.date_values).collect();
+        let effects = self.settings.without(&mentions, &harmless);
+        self.settings.check_purity(reader, &effects, &mut self.reads.functions).map_err(blame)?;
+        if self.settings.time_types.are_cast_to(&mentions).map_err(|error| blame(error.into()))? {
+            let view = is_view.then(|| origin.name.clone());
+            if !self.reads.casting.iter().any(|casting| is_view && casting.view == view) {
+                self.reads.casting.push(Casting { subject: subject.clone(), view, query: query.to_owned() });
+            }
         }
 
-        let known = origin.node.map(|node| prover.parents(node)).unwrap_or_default();
-        for parts in &mentions.relations {
-            let unknown =
-                || Doubt(format!("{subject} reads {}, which is none of its refs and sources", parts.join(".")));
-            let name = self.resolve(parts, origin.name).ok_or_else(unknown)?;
-            if name == *self.own {
-                self.reads.reads_itself = true;
-                continue;
-            }
-            let (_, node) = known.iter().find(|(known, _)| known.resembles(&name)).ok_or_else(unknown)?;
-            if self.reads.inputs.contains_key(&name) {
-                continue;
-            }
-            let seen = prover.tokens.seen(self.session, &name)?;
-            self.reads.inputs.insert(name.clone(), seen.clone());
-            match seen {
-                Seen::View(_) => {
-                    let query = prover.tokens.fittings(self.session, &name)?.view_query;
-                    let view = Origin { subject: format!("the view {name}"), name: &name, node: *node };
-                    self.follow_mentions(&view, &query, prover.reader.view(&query))?;
-                    // The stored query can look purer than the model's: Postgres keeps 'today' as that day's date.
-                    if let Some(reason) = prover.doubted.lock().get(&name) {
-                        return doubt(format!("the view {name} always runs: {reason}"));
-                    }
-                }
-                Seen::Absent if !prover.is_pending(&name) => return doubt(format!("{name} does not exist")),
-                Seen::Absent | Seen::Table(_) => {}
-            }
+        let found = self.relations(origin, &mentions)?;
+        let columns_of = |parts: &[String]| {
+            let (_, name, _) = found.iter().find(|(written, ..)| *written == parts)?;
+            prover.tokens.columns(self.session, name)
+        };
+        let is_added = |name: &str| !self.settings.is_built_in(name);
+        let usage = if is_view {
+            reader.view_usage(query, wanted, &columns_of, &is_added)
+        } else {
+            reader.usage(query, wanted, &columns_of, &is_added)
+        };
+        let usage = usage.map_err(|error| blame(error.into()))?;
+        let dates: Vec<_> = rules.date_values.iter().collect();
+        let undated = self.settings.without(&usage.live, &dates);
+        let is_pure = |mentions| self.settings.check_purity(reader, mentions, &mut Versions::new());
+        match is_pure(&undated) {
+            Ok(()) => self.reads.reads_date |= is_pure(&usage.live).is_err(),
+            Err(reason) => drop(self.reads.volatile.get_or_insert(blame(reason).0)),
+        }
+        self.reads.words.extend(mentions.words.iter().cloned());
+
+        for (parts, name, node) in found {
+            self.follow_relation(&name, node, usage.reads.get(parts).unwrap_or(&Columns::All))?;
         }
         Ok(())
+    }
+
+    fn relations<'m, 'n>(&self, origin: &Origin<'n>, mentions: &'m Mentions) -> Proof<Vec<Mentioned<'m, 'n>>>
+    where
+        'a: 'n,
+    {
+        let known = origin.node.map(|node| self.prover.parents(node)).unwrap_or_default();
+        let find = |parts: &'m Vec<String>| {
+            let (subject, written) = (&origin.subject, parts.join("."));
+            let unknown = || Doubt(format!("{subject} reads {written}, which is none of its refs and sources"));
+            let name = self.resolve(parts, origin.name).ok_or_else(unknown)?;
+            let node = known.iter().find(|(known, _)| known.resembles(&name)).map(|(_, node)| *node);
+            let node = node.or((name == *self.own).then_some(None)).ok_or_else(unknown)?;
+            Ok((&parts[..], name, node))
+        };
+        mentions.relations.iter().map(find).collect()
+    }
+
+    fn follow_relation(&mut self, name: &Name, node: Option<&Node>, columns: &Columns) -> Proof<()> {
+        let prover = self.prover;
+        if name == self.own {
+            add(self.reads.own.get_or_insert_with(|| columns.clone()), columns);
+            return Ok(());
+        }
+        let token = prover.tokens.token(self.session, name)?;
+        let read = self.reads.inputs.entry(name.clone());
+        add(&mut read.or_insert_with(|| Read { token: token.clone(), columns: columns.clone() }).columns, columns);
+        match token {
+            Token::View { .. } => {
+                let wanted = match columns {
+                    Columns::All => Wanted::All,
+                    Columns::Only(names) => Wanted::Only(names.iter().cloned().collect()),
+                };
+                if !self.reads.followed.insert((name.clone(), wanted.clone())) {
+                    return Ok(());
+                }
+                let attributes = prover.tokens.attributes(self.session, name)?;
+                let view = Origin { subject: format!("the view {name}"), name, node };
+                self.follow_query(&view, &attributes.view_query, &wanted)?;
+                // The stored query can look purer than the model's: Postgres keeps 'today' as that day's date.
+                match prover.doubted.lock().get(name) {
+                    Some(reason) => doubt(format!("the view {name} always runs: {reason}")),
+                    None => Ok(()),
+                }
+            }
+            Token::Absent if !prover.is_pending(name) => doubt(format!("{name} does not exist")),
+            _ => Ok(()),
+        }
     }
 
     /// None if the name could mean more than one relation. Without a database, it is looked for both in the session's
@@ -98,7 +186,7 @@ impl Trace<'_> {
             [schema, identifier] if reader.database.is_none() => (None, schema, identifier),
             [schema, identifier] => {
                 let case = self.prover.descriptor().relations.letter_case;
-                let default = stored(case, self.surroundings.default_database.as_ref()?, true);
+                let default = stored_name(case, self.settings.default_database.as_ref()?, true);
                 (Some(reader.database.clone().filter(|own| *own == default)?), schema, identifier)
             }
             _ => return None,

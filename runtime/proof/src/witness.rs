@@ -1,162 +1,188 @@
-//! Watches a build from inside its transaction, and leaves a record of it.
-//!
-//! The inputs' tokens are checked in the snapshot that the build reads: before and after would miss a row that came
-//! and went. The table's own token is read before the commit, while the lock keeps other runs out.
+//! Watches a node's work from inside its transaction, and leaves a record of it.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rabbet_context::{Context, Setting};
-use rabbet_jinja::Value;
+use rabbet_contract::Token;
 use rabbet_manifest::{Node, NodeKind};
 use rabbet_warehouse::Session;
 
-use crate::catalog::Fittings;
-use crate::definition::{is_incremental, key_columns, predicates};
-use crate::doubt::{Doubt, Proof, doubt};
-use crate::prover::{Evidence, Work};
-use crate::record::Record;
-use crate::tokens::{Reach, Seen, Writing};
-use crate::{Prover, digest};
+use crate::commits::Position;
+use crate::decision::Work;
+use crate::definition::{is_incremental, is_test, is_view, keeps_its_rows, key_columns, predicates};
+use crate::doubt::Doubt;
+use crate::evidence::{Evidence, compared_columns};
+use crate::hooks::hooks_digest;
+use crate::observer::{Committed, Observer, Reported};
+use crate::record::{Facts, Record};
+use crate::tokens::{Dated, WriteGuard, WriteScope};
+use crate::{Prover, digest, millis};
 
 pub struct Witness<'a> {
     prover: &'a Prover,
     node: &'a Node,
     session: Arc<Session>,
-    writing: Writing,
-    evidence: Option<Evidence>,
+    writing: WriteGuard,
+    evidence: Option<Box<Evidence>>,
     reported: Arc<Mutex<Reported>>,
+    /// From before the work's snapshot, or of it.
+    position: Option<Position>,
+    started: Instant,
+    /// False for any batch of a model but its last.
+    ends_the_work: bool,
 }
 
-/// What the materialization has reported.
 #[derive(Default)]
-struct Reported {
-    /// Whether the same batch, applied again, would only meet its own rows.
-    is_idempotent: bool,
-    /// The relation's token and fittings at the commit.
-    committed: Option<(Seen, Fittings)>,
-    /// Held from the commit on, if the build may have written other tables.
-    elsewhere: Option<Writing>,
+pub struct Conclusion {
+    /// Whether the work left other rows than it found, or another view. None if that is not known.
+    pub changed_rows: Option<bool>,
+    /// The part of the work's time that went to watching it.
+    pub proof_time: Duration,
 }
 
 impl Prover {
     /// Call just before the node's materialization, which must run on this session.
     pub fn witness<'a>(&'a self, node: &'a Node, work: Work, session: &Arc<Session>) -> Witness<'a> {
-        let was_provable = work.evidence.is_some();
+        let (was_provable, started) = (work.evidence.is_some(), Instant::now());
+        let mut position = None;
         let evidence = work.evidence.filter(|evidence| {
-            let held = self.hold_inputs(node, evidence, session);
+            let held = self.hold_inputs(node, evidence, session).map(|held| position = held);
             held.inspect_err(|Doubt(reason)| no_record(node, reason)).is_ok()
         });
-        // Unwatched, nothing would tell of a trigger.
-        let writing = self.tokens.writing(if was_provable && evidence.is_none() { Reach::AnyRows } else { work.reach });
-        Witness { prover: self, node, session: session.clone(), writing, evidence, reported: Arc::default() }
-    }
-
-    fn hold_inputs(&self, node: &Node, evidence: &Evidence, session: &Session) -> Proof<()> {
-        let (descriptor, inputs) = (self.descriptor(), &evidence.reads.inputs);
-        if inputs.is_empty() || node.config.materialized == "view" {
-            return Ok(());
-        }
-        let relations: Vec<_> = inputs.keys().map(|name| name.relation(descriptor)).collect();
-        session.begin_snapshot(&evidence.name.relation(descriptor), &relations)?;
-
-        let is_sure =
-            |name, seen| descriptor.proof.single_writer && self.tokens.remembered(name).as_ref() == Some(seen);
-        let unsure: Vec<_> = inputs.iter().filter(|(name, seen)| !is_sure(name, seen)).map(|(name, _)| name).collect();
-        let now = Seen::read(session, descriptor, &unsure);
-        let Some((moved, _)) = unsure.iter().zip(now).find(|(name, now)| now.as_ref().ok() != inputs.get(name)) else {
-            return Ok(());
-        };
-        // A check that failed may have failed the transaction.
-        session.start_afresh();
-        doubt(format!("{moved} changed as it started"))
+        // Unwatched, nothing would tell of a trigger, or of what a hook does.
+        let is_unwatched = was_provable && evidence.is_none() && !is_test(node);
+        let writing = self.tokens.writing(if is_unwatched { WriteScope::Anything } else { work.scope });
+        let reported = Arc::new(Mutex::new(Reported { proof_time: started.elapsed(), ..Reported::default() }));
+        let session = session.clone();
+        Witness { prover: self, node, session, writing, evidence, reported, position, started, ends_the_work: true }
     }
 }
 
 fn no_record(node: &Node, reason: &str) {
-    rabbet_report::debug("Note", &format!("The build of {} proves nothing: {reason}", node.unique_id));
+    rabbet_report::debug(format!("The build of {} proves nothing: {reason}", node.unique_id));
 }
 
 impl Witness<'_> {
+    /// Makes it the witness of one batch, of work that began at `started`.
+    pub fn of_batch(mut self, started: Instant, is_last: bool) -> Self {
+        (self.started, self.ends_the_work) = (started, is_last);
+        self
+    }
+
+    /// The time that watching has taken so far.
+    pub fn proof_time(&self) -> Duration {
+        self.reported.lock().proof_time
+    }
+
+    /// Call in place of [`Self::conclude`] after a batch that is not the last. Says whether it was seen to read the
+    /// inputs of the evidence, and to write nothing but its table.
+    pub fn vouch(self, context: &Context) -> bool {
+        if context.ran_users_macros() {
+            drop(self.prover.writing_anything());
+            return false;
+        }
+        let reported = self.reported.lock();
+        reported.committed.is_some() && self.evidence.is_some() && reported.elsewhere.is_none()
+    }
+
     /// Gives the materialization `rabbet_witness`, to report to.
     pub fn attach(&self, context: &Context) {
         let Some(evidence) = &self.evidence else { return };
         context.watch_settings();
-        let descriptor = self.prover.descriptor().clone();
-        let is_plain_upsert = !evidence.reads.reads_itself && predicates(self.node).is_empty();
-        let key = key_columns(self.node, descriptor.relations.quote_character).filter(|_| is_plain_upsert);
+        let observer = Arc::new(Observer {
+            descriptor: self.prover.descriptor().clone(),
+            tokens: self.prover.tokens.clone(),
+            session: self.session.clone(),
+            reported: self.reported.clone(),
+            name: evidence.name.clone(),
+            ignored_columns: evidence.ignored_columns.clone(),
+            ends_the_work: self.ends_the_work,
+        });
+        let is_plain_upsert =
+            evidence.reads.own.is_none() && predicates(self.node).is_empty() && evidence.futility(self.node).is_none();
+        let key = key_columns(self.node, &observer.descriptor.relations).filter(|_| is_plain_upsert);
 
-        let reported = self.reported.clone();
-        let idempotent = Value::function("idempotent", move |_| {
-            reported.lock().is_idempotent = true;
-            Ok(Value::none())
-        });
-        let (reported, session, name) = (self.reported.clone(), self.session.clone(), evidence.name.clone());
-        let tokens = self.prover.tokens.clone();
-        let committing = Value::function("committing", move |_| {
-            // Statements that wait for the commit must fail as the node's own, and not as a doubt.
-            if session.flush_in_transaction()? {
-                let own = Seen::read_one(&session, &descriptor, &name).ok();
-                let fittings = Fittings::read_one(&session, &descriptor, &name).ok();
-                let is_contained = fittings.as_ref().is_some_and(|it| it.effect.is_none());
-                let mut reported = reported.lock();
-                reported.elsewhere = (!is_contained).then(|| tokens.writing(Reach::Anything));
-                reported.committed = own.zip(fittings);
-            }
-            Ok(Value::none())
-        });
-        let key = Value::list(key.unwrap_or_default());
-        context
-            .set("rabbet_witness", Value::dict([("key", key), ("idempotent", idempotent), ("committing", committing)]));
+        context.set("rabbet_witness", observer.for_jinja(key.unwrap_or_default(), context));
     }
 
-    /// Call once the build has succeeded, with the context that it ran in.
-    pub fn conclude(mut self, context: &Context) {
-        let ran_users_macros = context.ran_users_macros();
-        if ran_users_macros {
+    /// Call once the build has succeeded or the test has passed, with the context that it ran in.
+    pub fn conclude(mut self, context: &Context) -> Conclusion {
+        let (node, ran_users_macros) = (self.node, context.ran_users_macros());
+        if ran_users_macros && (self.evidence.is_some() || !is_test(node)) {
             drop(self.prover.writing_anything());
         }
-        let (is_idempotent, committed) = {
-            let mut reported = self.reported.lock();
-            (reported.is_idempotent, reported.committed.take())
+        let reported = std::mem::take(&mut *self.reported.lock());
+        let Reported { is_idempotent, committed, hooks, has_other_hooks, proof_time, .. } = reported;
+        let mut conclusion = Conclusion { changed_rows: is_test(node).then_some(false), proof_time };
+        let Some(evidence) = self.evidence.take().filter(|_| committed.is_some() || is_test(node)) else {
+            return conclusion;
         };
-        let Some((evidence, (own, fittings))) = self.evidence.take().zip(committed) else { return };
-        if let NodeKind::Seed { root_path } = &self.node.kind
-            && self.prover.seed_digest(self.node, root_path).as_ref() != Ok(&evidence.facts.code)
+        if let NodeKind::Seed { root_path } = &node.kind
+            && self.prover.seed_digest(node, root_path).as_ref() != Ok(&evidence.facts.code)
         {
-            return no_record(self.node, "its file changed meanwhile");
+            no_record(node, "its file changed meanwhile");
+            return conclusion;
         }
-        let is_as_before = evidence.own.as_ref() == Some(&own);
-        let is_upsert = is_incremental(self.node) && self.node.config.full_refresh != Some(true);
-        let unsettled = match (is_upsert, evidence.reads.reads_itself) {
+        if let Some(after) = &committed {
+            conclusion.changed_rows = changed_rows(&evidence, after);
+        }
+
+        let is_as_before = conclusion.changed_rows == Some(false);
+        let is_upsert = keeps_its_rows(node) && !(is_incremental(node) && node.config.full_refresh == Some(true));
+        let unsettled = match (is_upsert, evidence.reads.own.is_some()) {
             _ if ran_users_macros => Some("its materialization calls macros of the project's or a package's"),
+            _ if has_other_hooks => Some("at its last build, its hooks may have changed rows"),
             (true, _) if is_idempotent || is_as_before && !evidence.is_rebuilt => None,
             (true, _) => Some("its last run changed its table, and so may the next"),
             (false, true) if !is_as_before => Some("it reads its own table, which its last run changed"),
             (false, _) => None,
         };
+        // A trigger may have changed the rows, so the build does not stand once the trigger is gone.
+        let effect =
+            committed.as_ref().and_then(|it| Some(format!("at its last build, {}", it.attributes.effect.as_ref()?)));
         let with_digest = |setting: Setting| {
-            let value = digest(&setting.value(&self.prover.globals, self.node));
+            let value = digest(&setting.value(&self.prover.globals, node));
             (setting, value)
         };
         let record = Record {
-            node: self.node.unique_id.clone(),
-            facts: evidence.facts,
-            own: own.token().to_owned(),
-            fittings: fittings.attached,
-            // A trigger may have changed the rows, so the build does not stand once the trigger is gone.
-            unsettled: fittings.effect.map(|it| format!("at its last build, {it}")).or(unsettled.map(str::to_owned)),
+            node: node.unique_id.clone(),
+            unsettled: evidence.futility(node).cloned().or(effect).or(unsettled.map(str::to_owned)),
+            facts: Facts { hooks: hooks_digest(self.prover.descriptor(), &hooks), ..evidence.facts },
+            stored_as: self.prover.tokens.stored_as(evidence.inputs.versions.keys()),
+            inputs: evidence.inputs.now,
+            own: committed.as_ref().map(|it| it.scanned.version.clone()).unwrap_or_default(),
+            attributes: committed.as_ref().map(|it| it.attributes.attached.clone()).unwrap_or_default(),
             settings_read: context.settings_read().into_iter().map(with_digest).collect(),
             is_clock_checked: false,
+            millis: millis(self.started.elapsed().saturating_sub(proof_time)),
         };
         self.prover.records.add(evidence.name, record);
-        self.writing.outcome = Some(own);
+        if let Some(Committed { token, attributes, scanned }) = committed {
+            let rows = (!is_view(node)).then(|| Dated { scanned, since: self.position.take(), storage: None });
+            self.writing.outcome = Some((token, attributes, rows));
+        }
+        conclusion
     }
+}
+
+fn changed_rows(evidence: &Evidence, after: &Committed) -> Option<bool> {
+    let before = evidence.before.as_ref()?;
+    if before.version == after.scanned.version {
+        return Some(false);
+    }
+    if matches!(after.token, Token::View { .. }) {
+        return Some(true);
+    }
+    let columns = compared_columns(&after.attributes, &evidence.ignored_columns)?;
+    Some(before.digests.get(&columns) != Some(after.scanned.digests.get(&columns)?))
 }
 
 impl Drop for Witness<'_> {
     /// The context shares what was reported, and may outlive the build.
     fn drop(&mut self) {
+        self.session.check_statements_with(None);
         self.reported.lock().elsewhere = None;
     }
 }

@@ -34,9 +34,9 @@ pub struct MacroFrame {
     pub at: Location,
 }
 
-/// The facts of a [`Diagnostic`].
+/// The fields of a [`Diagnostic`].
 #[derive(Clone, Debug)]
-pub struct Facts {
+pub struct Details {
     pub heading: Heading,
     pub message: String,
     /// What failed, such as `model orders`.
@@ -52,12 +52,12 @@ pub struct Facts {
 
 /// An error with its cause, place and fix. Boxed, so that a `Result` stays small.
 #[derive(Clone, Debug)]
-pub struct Diagnostic(Box<Facts>);
+pub struct Diagnostic(Box<Details>);
 
 impl Diagnostic {
     pub fn new(heading: Heading, message: impl Into<String>) -> Self {
         let (subject, at, in_sql, hint, calls, others) = Default::default();
-        Self(Box::new(Facts { heading, message: message.into(), subject, at, in_sql, hint, calls, others }))
+        Self(Box::new(Details { heading, message: message.into(), subject, at, in_sql, hint, calls, others }))
     }
 
     pub fn parsing(message: impl Into<String>) -> Self {
@@ -112,15 +112,15 @@ impl Diagnostic {
 }
 
 impl Deref for Diagnostic {
-    type Target = Facts;
+    type Target = Details;
 
-    fn deref(&self) -> &Facts {
+    fn deref(&self) -> &Details {
         &self.0
     }
 }
 
 impl std::ops::DerefMut for Diagnostic {
-    fn deref_mut(&mut self) -> &mut Facts {
+    fn deref_mut(&mut self) -> &mut Details {
         &mut self.0
     }
 }

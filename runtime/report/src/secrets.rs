@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 
 use parking_lot::RwLock;
 
-/// Environment variables whose names start so hold secrets.
-pub const SECRET_PREFIX: &str = "DBT_ENV_SECRET_";
+use crate::environment;
+
 pub const MASK: &str = "*****";
 
-/// An environment variable, or one of `--vars`, whose name starts with [`SECRET_PREFIX`].
+/// An environment variable, or one of `--vars`, whose name starts with [`crate::SECRET_PREFIX`].
 #[derive(Clone, PartialEq, Eq)]
 pub struct SecretVariable {
     pub name: String,
@@ -40,12 +40,9 @@ struct Secrets {
 
 static SECRETS: LazyLock<RwLock<Secrets>> = LazyLock::new(|| {
     let mut secrets = Secrets::default();
-    for (name, value) in std::env::vars_os() {
-        let (name, value) = (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned());
-        if name.starts_with(SECRET_PREFIX) {
-            secrets.exact.extend(forms(&value));
-            secrets.variables.push(SecretVariable { name, value });
-        }
+    for (name, value) in environment().secrets() {
+        secrets.exact.extend(forms(value));
+        secrets.variables.push(SecretVariable { name: name.to_owned(), value: value.to_owned() });
     }
     RwLock::new(secrets)
 });

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Cell, Error, ErrorKind, Result, TextRow};
+use rabbet_contract::{Load, LoadMethod, ServiceCall};
+
+use crate::{Cell, Error, ErrorKind, ParquetFile, Result, RowStream, TextRow, Uploaded};
 
 /// One warehouse, ready to be connected to.
 pub trait Transport: Send + Sync {
@@ -11,12 +13,15 @@ pub trait Transport: Send + Sync {
 
     /// Connects beside another sign-in, and sends no credential until `accepted` has waited for that one and said
     /// true. Several refusals at once could lock the account.
-    fn connect_behind(&self, accepted: &dyn Fn() -> bool) -> Result<Box<dyn Connection>> {
+    fn connect_after_first(&self, accepted: &dyn Fn() -> bool) -> Result<Box<dyn Connection>> {
         if accepted() { self.connect() } else { Err(sign_in_withdrawn()) }
     }
 
     /// Call before the first connection, if none will write. A database in a file is then opened for reading alone.
     fn only_read(&mut self) {}
+
+    /// Does any slow work that connecting needs and that touches no database. If it fails, connecting says why.
+    fn warm_up(&self) {}
 
     /// Whether [`Connection::run`] takes a text of several statements.
     fn takes_scripts(&self) -> bool {
@@ -34,7 +39,7 @@ pub trait Transport: Send + Sync {
     }
 }
 
-pub(crate) fn sign_in_withdrawn() -> Error {
+pub fn sign_in_withdrawn() -> Error {
     Error::new(ErrorKind::Cancelled, "the first sign-in failed")
 }
 
@@ -63,20 +68,32 @@ pub trait Connection: Send {
     /// If `take` says false the read fails, and the connection may be lost.
     fn stream(&mut self, sql: &str, take: &mut dyn FnMut(&TextRow) -> bool) -> Result<()>;
 
+    /// Makes a call that is not SQL, and gives the resources that the service answers with.
+    fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
+        Err(Error::config(format!("the transport takes only SQL, and has no call `{}`", call.method)))
+    }
+
     /// The state after the last statement, whoever wrote it. Costs no round trip.
     fn transaction(&self) -> TransactionState;
 
-    /// Starts a bulk load, which joins the open transaction.
-    fn load(&mut self, destination: &Destination<'_>) -> Result<Box<dyn Load + '_>>;
-
-    /// Whether [`Self::run_on_file`] has a place for files.
-    fn takes_files(&self) -> bool {
-        false
+    /// Starts the protocol's own bulk load, which joins the open transaction. None if it has none of that method.
+    fn stream_into(&mut self, _load: &Load, _method: &LoadMethod) -> Result<Option<Box<dyn RowStream + '_>>> {
+        Ok(None)
     }
 
-    /// Puts a Parquet file where the warehouse can read it, runs the statement for its path, and removes it.
-    fn run_on_file(&mut self, _parquet: &[u8], _statement: &dyn Fn(&str) -> String) -> Result<Reply> {
-        Err(Error::config("this transport uploads no files"))
+    /// Puts a file where the warehouse can read it. `place` is in the transport's own terms. None if it has nowhere.
+    fn upload(&mut self, _file: ParquetFile, _place: &str) -> Result<Option<Uploaded>> {
+        Ok(None)
+    }
+
+    /// Runs an `insert` of a load, and gives its count of rows. It must fail if the warehouse changed a value to fit.
+    fn insert(&mut self, sql: &str) -> Result<Option<u64>> {
+        Ok(self.run(sql, Fetch::Nothing)?.rows_affected)
+    }
+
+    /// A text as a string of SQL, where the session's state decides how to write one, and not the adapter's syntax.
+    fn literal(&self, _text: &str) -> Option<String> {
+        None
     }
 
     /// Rolls back, and undoes all that SQL did to the session: role, settings, temporary tables and locks.
@@ -116,25 +133,12 @@ pub trait Cancel: Send + Sync {
     fn cancel(&self) -> Result<()>;
 }
 
-/// A bulk load under way. Dropping it unfinished abandons it; the transaction must then be rolled back.
-pub trait Load {
-    /// Adds a row of texts, which the warehouse casts to the columns' types.
-    fn row(&mut self, cells: &mut dyn Iterator<Item = Option<&str>>) -> Result<()>;
-
-    /// Gives the number of rows loaded.
-    fn finish(self: Box<Self>) -> Result<u64>;
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Destination<'a> {
-    /// Takes the rows as its data: Postgres's `copy … from stdin` in the text format, or ClickHouse's `insert`.
-    Statement(&'a str),
-    /// Names are unquoted. The table's other columns take their defaults.
-    Table { database: Option<&'a str>, schema: Option<&'a str>, name: &'a str, columns: &'a [String] },
-    /// Batches of `prefix`, then each row in brackets. Each `?` in a column's entry of `values` becomes its cell.
-    Insert { prefix: &'a str, values: &'a [String] },
-    /// One `insert` for a few rows, and Parquet files for many.
-    Staged(crate::Staging<'a>),
+/// For a connection whose own thread stops the statement, once it sees this.
+impl Cancel for rabbet_net::http::Interrupt {
+    fn cancel(&self) -> Result<()> {
+        self.raise();
+        Ok(())
+    }
 }
 
 /// How many of a reply's rows to keep. The statement runs to its end all the same.
@@ -147,7 +151,7 @@ pub enum Fetch {
 }
 
 impl Fetch {
-    pub(crate) fn limit(self) -> usize {
+    pub fn limit(self) -> usize {
         match self {
             Self::All => usize::MAX,
             Self::First(rows) => rows,

@@ -43,29 +43,42 @@ impl Error {
         Self(Box::new(Facts { kind, message, detail: None, hint: None, context: None, code: None, position: None }))
     }
 
-    pub(crate) fn config(message: impl Into<String>) -> Self {
+    pub fn config(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Config, message)
     }
 
-    pub(crate) fn connect(message: impl Into<String>) -> Self {
+    pub fn connect(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Connect, message)
     }
 
-    pub(crate) fn statement(message: impl Into<String>) -> Self {
+    pub fn statement(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Statement, message)
     }
 
-    pub(crate) fn abandoned() -> Self {
+    pub fn abandoned() -> Self {
         Self::new(ErrorKind::Cancelled, "the read was abandoned")
     }
 
-    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
     }
 
     pub fn is_connection_lost(&self) -> bool {
         self.kind == ErrorKind::Lost
+    }
+}
+
+impl From<rabbet_net::Error> for Error {
+    fn from(rabbet_net::Error { kind, message, detail, hint, status }: rabbet_net::Error) -> Self {
+        let kind = match kind {
+            rabbet_net::ErrorKind::Config => ErrorKind::Config,
+            rabbet_net::ErrorKind::Connect => ErrorKind::Connect,
+            rabbet_net::ErrorKind::Cancelled => ErrorKind::Cancelled,
+            rabbet_net::ErrorKind::Lost => ErrorKind::Lost,
+        };
+        let code = status.map(|status| status.to_string());
+        Self(Box::new(Facts { kind, message, detail, hint, context: None, code, position: None }))
     }
 }
 

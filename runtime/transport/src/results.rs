@@ -2,8 +2,9 @@
 //!
 //! It is the last one. But a procedure ends with a status of its own, which must not take the place of its rows.
 
+use rabbet_contract::Syntax;
+
 use crate::Reply;
-use crate::comments::after_comments;
 
 pub struct Results {
     /// Of a procedure's several sets of rows, dbt gives the first.
@@ -14,8 +15,8 @@ pub struct Results {
 
 impl Results {
     pub fn of(sql: &str) -> Self {
-        let verb = after_comments(sql).split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        Self { is_call: verb.eq_ignore_ascii_case("call"), rows: None, last: Reply::default() }
+        let is_call = rabbet_sql::starts_with(sql, &["call"], &Syntax::default());
+        Self { is_call, rows: None, last: Reply::default() }
     }
 
     pub fn add(&mut self, reply: Reply) {

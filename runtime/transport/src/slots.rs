@@ -2,6 +2,8 @@
 //!
 //! `env_var` gives text, so a number or a switch may come as either. A message never quotes a slot's value.
 
+use std::time::Duration;
+
 use serde_json::{Map, Value};
 
 use crate::{Error, Result};
@@ -21,31 +23,31 @@ pub struct Slot {
 }
 
 impl Slot {
-    pub(crate) const fn public(name: &'static str) -> Self {
+    pub const fn public(name: &'static str) -> Self {
         Self { name, secret: false, is_endpoint: false, is_binding: false }
     }
 
-    pub(crate) const fn secret(name: &'static str) -> Self {
+    pub const fn secret(name: &'static str) -> Self {
         Self { secret: true, ..Self::public(name) }
     }
 
-    pub(crate) const fn endpoint(self) -> Self {
+    pub const fn endpoint(self) -> Self {
         Self { is_endpoint: true, ..self }
     }
 
-    pub(crate) const fn binding(self) -> Self {
+    pub const fn binding(self) -> Self {
         Self { is_binding: true, ..self }
     }
 }
 
 /// A scalar as SQL or a driver would be given it.
-pub(crate) fn scalar_text(value: &Value) -> String {
+pub fn scalar_text(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// Reads typed values from the slots, or from a mapping inside one.
 #[derive(Clone, Copy)]
-pub(crate) struct Fields<'a>(pub &'a Slots);
+pub struct Fields<'a>(pub &'a Slots);
 
 impl<'a> Fields<'a> {
     fn read<T>(self, name: &str, expected: &str, convert: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
@@ -66,6 +68,10 @@ impl<'a> Fields<'a> {
 
     pub fn number(self, name: &str) -> Result<Option<u32>> {
         self.read(name, "a whole number, zero or more", |value| scalar_text(value).trim().parse().ok())
+    }
+
+    pub fn seconds(self, name: &str) -> Result<Option<Duration>> {
+        Ok(self.number(name)?.map(|seconds| Duration::from_secs(seconds.into())))
     }
 
     pub fn switch(self, name: &str) -> Result<Option<bool>> {

@@ -21,12 +21,12 @@ impl TextRow {
         self.text.len()
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.text.clear();
         self.cells.clear();
     }
 
-    pub(crate) fn push(&mut self, cell: Option<&[u8]>) -> Result<()> {
+    pub fn push(&mut self, cell: Option<&[u8]>) -> Result<()> {
         let start = self.text.len();
         if let Some(bytes) = cell {
             let place = self.cells.len() + 1;

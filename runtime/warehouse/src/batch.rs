@@ -1,14 +1,12 @@
 //! Stages an incremental model's rows, checks them, and asks the adapter how to apply them.
 
 use rabbet_context::{Column, Relation, RelationKind};
-use rabbet_contract::{self as contract, Batch, KEY_INDEX_PREFIX, Key, Metadata};
+use rabbet_contract::{self as contract, Batch, KEY_INDEX_PREFIX, Key, Metadata, Strategy};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::{Fetch, Request};
+use rabbet_sql::may_change_session_besides_its_table;
 
-use crate::session_state::may_change_session;
+use crate::lookup::Lookup;
 use crate::{Execute, Session, names};
-
-pub(crate) const AUTO: &str = "auto";
 
 pub(crate) fn column_for_adapter(column: &Column) -> contract::Column {
     contract::Column { name: column.name.clone(), sql: column.quoted(), data_type: column.data_type() }
@@ -21,8 +19,8 @@ impl Session {
         if let Some(relation) = target.map(names::for_adapter) {
             questions.extend([Metadata::Columns { relation: relation.clone() }, Metadata::Indexes { relation }]);
         }
-        let queries = questions.iter().filter_map(|question| self.adapter().metadata(question).transpose());
-        let queries = queries.collect::<Result<Vec<_>>>()?;
+        let lookups = questions.iter().filter_map(|question| self.optional_lookup(question).transpose());
+        let lookups = lookups.collect::<Result<Vec<_>>>()?;
 
         if self.warehouse.capabilities().stages_in_schema {
             self.drop_after_node(staged);
@@ -32,15 +30,15 @@ impl Session {
         }
         let mut node = self.node();
         node.staged.push(staged.render());
-        let creation = &*node.admit(creation);
+        let syntax = &self.descriptor().syntax;
+        let creation = &*node.admit(creation, syntax);
         // The staged table itself goes with `unstage`, or with the rollback.
-        node.link.needs_reset |= may_change_session(&creation.replacen("create temporary table", "create table", 1))
+        node.connection.needs_reset |= may_change_session_besides_its_table(creation, syntax)
             || !(self.warehouse.target.uses_transactions || self.warehouse.capabilities().stages_in_schema);
-        node.link.begin();
-        let lookups = queries.iter().map(|sql| Request { sql, fetch: Fetch::All });
-        let requests: Vec<_> = [Request { sql: creation, fetch: Fetch::Nothing }].into_iter().chain(lookups).collect();
-        let replies = node.link.run_all(&requests)?;
-        node.answers.extend(queries.into_iter().zip(replies.into_iter().skip(1)));
+        node.connection.begin();
+        drop(node);
+        let replies = self.ask_all(Some(creation), &lookups)?;
+        self.node().answers.extend(lookups.iter().map(Lookup::key).zip(replies));
         Ok(())
     }
 
@@ -57,8 +55,8 @@ impl Session {
             return Ok(());
         }
         let sql = format!("drop table if exists {}", staged.render());
-        if self.node().link.is_in_transaction() {
-            return self.node().link.enqueue(&sql);
+        if self.node().connection.is_in_transaction() {
+            return self.node().connection.enqueue(&sql);
         }
         self.execute(&sql, Execute::default()).map(drop)
     }
@@ -82,7 +80,7 @@ impl Session {
     /// Fills in what the adapter needs to know of the key. `table` is the batch's target, if that is a relation.
     pub(crate) fn resolve_key(&self, batch: &mut Batch, table: Option<&Relation>) -> Result<()> {
         let mut columns = batch.columns.clone();
-        if let Some(table) = table.filter(|_| batch.strategy == AUTO && !batch.key.parts().is_empty()) {
+        if let Some(table) = table.filter(|_| batch.is_keyed_auto()) {
             self.check_key(&batch.key, table)?;
             columns = self.exact_columns(table)?.iter().map(column_for_adapter).collect();
             batch.indexes = self.indexes(table)?;
@@ -102,7 +100,7 @@ impl Session {
         let mut indexes = self.indexes(table)?;
         indexes.retain_mut(|index| {
             index.columns.sort();
-            let fits = batch.strategy == AUTO && batch.predicates.is_empty() && index.columns == key;
+            let fits = batch.strategy == Strategy::Auto && batch.predicates.is_empty() && index.columns == key;
             index.name.starts_with(KEY_INDEX_PREFIX) && !fits
         });
         Ok(indexes.into_iter().map(|index| index.name).collect())

@@ -93,7 +93,7 @@ impl Cache {
         self.set(id, Some(Entry { name, relation, dependents }))
     }
 
-    pub fn link(&mut self, referenced: Id, dependent: Id) {
+    pub fn add_dependent(&mut self, referenced: Id, dependent: Id) {
         if let Some(Some(entry)) = self.entries.get_mut(referenced) {
             entry.dependents.push(dependent);
         }
@@ -104,7 +104,7 @@ impl Cache {
         self.kept.extend(self.dependents(from));
         let entry = self.entries.get_mut(from).and_then(Option::as_mut);
         for dependent in entry.map(|entry| std::mem::take(&mut entry.dependents)).unwrap_or_default() {
-            self.link(to, dependent);
+            self.add_dependent(to, dependent);
         }
     }
 

@@ -44,7 +44,7 @@ impl Canceller {
                 return;
             }
             for error in handles.iter().filter_map(|handle| handle.cancel().err()) {
-                rabbet_report::debug("Note", &format!("A statement could not be cancelled: {error}"));
+                rabbet_report::debug(format!("A statement could not be cancelled: {error}"));
             }
             std::thread::sleep(PAUSE);
         }

@@ -1,10 +1,12 @@
 //! Converts between the warehouse's values and Jinja's.
 
+use jiff::civil;
+use jiff::tz::Offset;
 use rabbet_context::{AdapterResponse, Table};
 use rabbet_contract::Syntax;
 use rabbet_jinja::{Date, DateTime, Decimal, Dict, Time, TimeDelta, Value, View, Zone};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::{Cell, Interval, Reply};
+use rabbet_transport::{Cell, Column, Interval, Reply};
 
 pub(crate) fn response(reply: &Reply) -> AdapterResponse {
     // A warehouse that does not name what it did gives no `code`, and a count only where it has one.
@@ -19,8 +21,27 @@ pub(crate) fn response(reply: &Reply) -> AdapterResponse {
 }
 
 pub(crate) fn table(reply: Reply) -> Table {
-    let names = reply.columns.into_iter().map(|column| column.name).collect();
-    Table::new(names, reply.rows.into_iter().map(|row| row.into_iter().map(value).collect()).collect())
+    let row = |row: Vec<Cell>| row.into_iter().zip(&reply.columns).map(|(cell, it)| value(finite(cell, it))).collect();
+    Table::new(
+        reply.columns.iter().map(|column| column.name.clone()).collect(),
+        reply.rows.into_iter().map(row).collect(),
+    )
+}
+
+/// Python has no infinite dates, so its drivers give the last or the first one.
+fn finite(cell: Cell, column: &Column) -> Cell {
+    let moment = match cell.as_str() {
+        Some("infinity") => civil::datetime(9999, 12, 31, 23, 59, 59, 999_999_000),
+        Some("-infinity") => civil::datetime(1, 1, 1, 0, 0, 0, 0),
+        _ => return cell,
+    };
+    match column.type_name.as_deref().unwrap_or_default().to_lowercase() {
+        name if name == "date" => Cell::Date(moment.date()),
+        name if name.starts_with("timestamp") => {
+            Cell::Timestamp(moment, name.ends_with(" with time zone").then_some(Offset::UTC))
+        }
+        _ => cell,
+    }
 }
 
 pub(crate) fn value(cell: Cell) -> Value {
@@ -51,11 +72,6 @@ pub(crate) fn value(cell: Cell) -> Value {
     }
 }
 
-/// The text of a row's cell. None if it is null or absent.
-pub(crate) fn text(row: &[Cell], index: usize) -> Option<&str> {
-    row.get(index)?.as_str()
-}
-
 /// Every cell as text that is equal only for equal values.
 pub(crate) fn texts(reply: Reply) -> Vec<Vec<Option<String>>> {
     reply.rows.into_iter().map(|row| row.into_iter().map(into_text).collect()).collect()
@@ -72,17 +88,6 @@ fn into_text(cell: Cell) -> Option<String> {
     })
 }
 
-pub(crate) fn integer<T: TryFrom<i128>>(row: &[Cell], index: usize) -> Option<T> {
-    match row.get(index)? {
-        Cell::Int(number) => T::try_from(*number).ok(),
-        other => T::try_from(other.as_str()?.parse().ok()?).ok(),
-    }
-}
-
-pub(crate) fn is_true(row: &[Cell], index: usize) -> bool {
-    matches!(row.get(index), Some(Cell::Bool(true) | Cell::Int(1)))
-}
-
 pub(crate) fn literal(value: &Value, syntax: &Syntax) -> String {
     match value.view() {
         View::None | View::Undefined => "null".into(),
@@ -95,22 +100,9 @@ pub(crate) fn literal(value: &Value, syntax: &Syntax) -> String {
     }
 }
 
-/// Puts each value in place of a `%s`, or of a `?` if the SQL has no `%s`.
 pub(crate) fn bind(sql: &str, bindings: &[Value], syntax: &Syntax) -> Result<String> {
-    let pieces: Vec<_> = if sql.contains("%s") {
-        let marked = sql.split("%%").map(|piece| piece.replace("%s", "\0")).collect::<Vec<_>>().join("%");
-        marked.split('\0').map(str::to_owned).collect()
-    } else {
-        sql.split('?').map(str::to_owned).collect()
-    };
-    if pieces.len() != bindings.len() + 1 {
-        let (marks, given) = (pieces.len() - 1, bindings.len());
-        return Err(Diagnostic::compilation(format!(
-            "the SQL has {marks} places for bindings, but {given} were given"
-        )));
-    }
-    let literals = bindings.iter().map(|value| literal(value, syntax)).chain([String::new()]);
-    Ok(pieces.into_iter().zip(literals).map(|(piece, literal)| piece + &literal).collect())
+    let literals: Vec<_> = bindings.iter().map(|value| literal(value, syntax)).collect();
+    rabbet_sql::bind(sql, &literals, syntax).map_err(|error| Diagnostic::compilation(error.to_string()))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 //! A query that fails is a doubt and no error: whoever has no token does the work.
 
 use rabbet_context::Relation;
-use rabbet_contract::{self as contract, Answer, Finding, Inquiry, Token};
+use rabbet_contract::{self as contract, Answer, Finding, Inquiry, ServiceCall, Token};
 use rabbet_plugin::Interface;
 use rabbet_report::{Diagnostic, Result};
 use rabbet_transport::Fetch;
@@ -19,7 +19,7 @@ impl Session {
     }
 
     /// What the catalog alone says of each relation, in a few queries for them all.
-    pub fn survey(&self, relations: &[Relation]) -> Result<Vec<Token>> {
+    pub fn catalog_tokens(&self, relations: &[Relation]) -> Result<Vec<Token>> {
         self.inquire(relations, false)
     }
 
@@ -51,11 +51,11 @@ impl Session {
         if relations.is_empty() || !self.warehouse.adapter().exports(Interface::Changes)? {
             return Ok(vec![Token::unknown("its adapter has no change tokens"); relations.len()]);
         }
-        let server = self.node().link.with_connection(|connection| Ok(connection.server().clone()))?;
+        let server = self.node().connection.with_connection(|connection| Ok(connection.server().clone()))?;
         let mut inquiry = Inquiry {
             relations: relations.iter().map(|relation| self.as_stored(relation)).collect(),
             server,
-            in_transaction: self.node().link.is_in_transaction(),
+            in_transaction: self.node().connection.is_in_transaction(),
             after_writes,
             answers: Vec::new(),
         };
@@ -63,6 +63,7 @@ impl Session {
             let finding = self.adapter().tokens(&inquiry)?;
             match finding {
                 Finding::Ask { queries } => inquiry.answers.extend(queries.iter().map(|sql| self.answer(sql))),
+                Finding::Call { call } => inquiry.answers.push(self.answer_call(&call)),
                 Finding::Tokens { tokens } if tokens.len() == relations.len() => {
                     return Ok(relations.iter().zip(tokens).map(|(it, token)| self.settled(it, token)).collect());
                 }
@@ -93,9 +94,18 @@ impl Session {
     }
 
     fn answer(&self, sql: &str) -> Answer {
-        match self.node().link.run(sql, Fetch::All) {
-            Ok(reply) => Answer { rows: cells::texts(reply), error: None },
-            Err(error) => Answer { rows: Vec::new(), error: error.message.lines().next().or(Some("")).map(Into::into) },
-        }
+        answer_of(self.node().connection.run(sql, Fetch::All).map(cells::texts))
+    }
+
+    fn answer_call(&self, call: &ServiceCall) -> Answer {
+        let resources = self.node().connection.call(call);
+        answer_of(resources.map(|resources| resources.iter().map(|it| vec![Some(it.to_string())]).collect()))
+    }
+}
+
+fn answer_of(rows: Result<Vec<Vec<Option<String>>>>) -> Answer {
+    match rows {
+        Ok(rows) => Answer { rows, error: None },
+        Err(error) => Answer { rows: Vec::new(), error: error.message.lines().next().or(Some("")).map(Into::into) },
     }
 }

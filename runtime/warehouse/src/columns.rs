@@ -4,9 +4,11 @@ use rabbet_context::{Column, Relation};
 use rabbet_contract::{Index, Metadata, Widening};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::{Cell, Fetch};
+use rabbet_transport::Fetch;
 
-use crate::{Session, cells, names};
+use crate::lookup::Lookup;
+use crate::metadata::{ColumnRow, DescribedRow, IndexRow, MetadataRow};
+use crate::{Session, names};
 
 impl Session {
     /// The columns as dbt describes them, where an array's type is `ARRAY`. Empty if the relation is absent.
@@ -20,7 +22,7 @@ impl Session {
     }
 
     pub(crate) fn plain_and_exact_columns(&self, relation: &Relation) -> Result<Vec<(Column, Column)>> {
-        let both = |row: &Vec<Cell>| match (self.column(row), cells::text(row, 5)) {
+        let both = |row: &ColumnRow| match (self.column(row), row.whole_type.as_deref()) {
             (column, Some(whole)) if whole != column.dtype && whole != column.data_type() => {
                 let exact = Column::new(self.descriptor(), &column.name, whole);
                 (column, exact)
@@ -31,27 +33,29 @@ impl Session {
     }
 
     pub(crate) fn indexes(&self, relation: &Relation) -> Result<Vec<Index>> {
-        let Some(sql) = self.adapter().metadata(&Metadata::Indexes { relation: names::for_adapter(relation) })? else {
+        let Some(lookup) = self.optional_lookup(&Metadata::Indexes { relation: names::for_adapter(relation) })? else {
             return Ok(Vec::new());
         };
-        let rows = self.ask(sql)?.rows;
-        let text = |row: &[Cell], place| cells::text(row, place).unwrap_or_default().to_owned();
-        let index = |rows: &[Vec<Cell>]| Index {
-            name: text(&rows[0], 0),
-            unique: cells::is_true(&rows[0], 1),
-            method: text(&rows[0], 2),
-            columns: rows.iter().map(|row| text(row, 3)).collect(),
-            arbitrates: cells::is_true(&rows[0], 4),
+        let rows = IndexRow::from_reply(self.ask(lookup)?)?;
+        let index = |rows: &[IndexRow]| {
+            let first = rows.first()?;
+            Some(Index {
+                name: first.index.clone(),
+                unique: first.is_unique == Some(true),
+                method: first.method.clone().unwrap_or_default(),
+                columns: rows.iter().map(|row| row.column.clone().unwrap_or_default()).collect(),
+                arbitrates: first.arbitrates == Some(true),
+            })
         };
-        Ok(rows.chunk_by(|a, b| a.first() == b.first()).map(index).collect())
+        Ok(rows.chunk_by(|a, b| a.index == b.index).filter_map(index).collect())
     }
 
     /// The columns that a query gives, typed as contracts compare them.
     pub(crate) fn query_schema(&self, sql: &str) -> Result<Vec<Value>> {
         let reply = {
             let mut node = self.node();
-            let sql = &*node.admit(sql);
-            node.link.run(sql, Fetch::Nothing)?
+            let sql = &*node.admit(sql, &self.descriptor().syntax);
+            node.connection.run(sql, Fetch::Nothing)?
         };
         let mut columns = Vec::new();
         for column in reply.columns {
@@ -83,31 +87,33 @@ impl Session {
         if types.current == types.incoming { Ok(None) } else { self.adapter().widen(&types) }
     }
 
-    fn column_rows(&self, relation: &Relation) -> Result<Vec<Vec<Cell>>> {
-        let sql = self.metadata_sql(&Metadata::Columns { relation: names::for_adapter(relation) })?;
+    fn column_rows(&self, relation: &Relation) -> Result<Vec<ColumnRow>> {
+        let lookup = self.lookup(&Metadata::Columns { relation: names::for_adapter(relation) })?;
         let absence = &self.descriptor().absent_relation_errors;
-        if self.asking_could_abort(&sql, relation) && !self.is_listed_now(relation)? {
+        if self.asking_could_abort(&lookup, relation) && !self.is_listed_now(relation)? {
             return Ok(Vec::new());
         }
         let is_absence = |error: &Diagnostic| {
-            absence.iter().any(|text| error.message.contains(text)) && !self.node().link.has_failed_transaction()
+            absence.iter().any(|text| error.message.contains(text)) && !self.node().connection.has_failed_transaction()
         };
-        match self.ask(sql) {
+        match self.ask(lookup) {
             Err(error) if is_absence(&error) => Ok(Vec::new()),
             Ok(reply) if self.descriptor().columns.described => {
                 // Notes on partitions may follow the columns, under a heading that has no type.
-                let has_type = |row: &Vec<Cell>| cells::text(row, 5).is_some_and(|whole| !whole.is_empty());
-                Ok(reply.rows.iter().map(|row| self.taken_apart(row)).take_while(has_type).collect())
+                let column = |DescribedRow { name, whole_type }| {
+                    whole_type.filter(|whole| !whole.is_empty()).map(|whole| self.take_type_apart(name, whole))
+                };
+                Ok(DescribedRow::from_reply(reply)?.into_iter().map_while(column).collect())
             }
-            outcome => Ok(outcome?.rows),
+            outcome => ColumnRow::from_reply(outcome?),
         }
     }
 
     /// Whether the relation may be absent, and asking for its columns would then fail the open transaction.
-    fn asking_could_abort(&self, sql: &str, relation: &Relation) -> bool {
+    fn asking_could_abort(&self, lookup: &Lookup, relation: &Relation) -> bool {
         let is_at_risk = {
             let node = self.node();
-            node.link.is_in_transaction() && !node.answers.contains_key(sql)
+            node.connection.is_in_transaction() && !node.answers.contains_key(&lookup.key())
         };
         is_at_risk
             && self.warehouse.capabilities().transactional_ddl
@@ -117,27 +123,25 @@ impl Session {
     }
 
     /// Makes a whole answer of a name and a type, such as `decimal(10,2) unsigned`.
-    fn taken_apart(&self, row: &[Cell]) -> Vec<Cell> {
-        let [name, whole] = [0, 1].map(|place| match row.get(place) {
-            Some(Cell::Bytes(bytes)) => String::from_utf8_lossy(bytes).into_owned(),
-            _ => cells::text(row, place).unwrap_or_default().to_owned(),
-        });
+    fn take_type_apart(&self, name: String, whole: String) -> ColumnRow {
         let first_word = whole.split(['(', ' ']).next().filter(|_| !self.descriptor().columns.whole_types);
         let base = Column::new(self.descriptor(), "", first_word.unwrap_or(&whole));
-        let sizes: Vec<_> = whole.split(['(', ')']).nth(1).unwrap_or_default().split(',').map(str::trim).collect();
-        let size = |applies: bool, place: usize| {
-            sizes.get(place).filter(|_| applies).and_then(|size| size.parse().ok()).map_or(Cell::Null, Cell::Int)
-        };
-        let sizes = [size(base.is_string(), 0), size(base.is_numeric(), 0), size(base.is_numeric(), 1)];
-        [Cell::Text(name), Cell::Text(base.dtype)].into_iter().chain(sizes).chain([Cell::Text(whole)]).collect()
+        let mut sizes = whole.split(['(', ')']).nth(1).unwrap_or_default().split(',').map(str::trim);
+        let size = sizes.next().and_then(|size| size.parse().ok());
+        let scale = sizes.next().and_then(|scale| scale.parse().ok());
+        ColumnRow {
+            name,
+            char_size: size.filter(|_| base.is_string()),
+            precision: size.filter(|_| base.is_numeric()),
+            scale: scale.filter(|_| base.is_numeric()),
+            data_type: Some(base.dtype),
+            whole_type: Some(whole),
+        }
     }
 
-    fn column(&self, row: &[Cell]) -> Column {
-        let text = |place| cells::text(row, place).unwrap_or_default();
-        let mut column = Column::new(self.descriptor(), text(0), text(1));
-        column.char_size = cells::integer(row, 2);
-        column.numeric_precision = cells::integer(row, 3);
-        column.numeric_scale = cells::integer(row, 4);
+    fn column(&self, row: &ColumnRow) -> Column {
+        let mut column = Column::new(self.descriptor(), &row.name, row.data_type.as_deref().unwrap_or_default());
+        (column.char_size, column.numeric_precision, column.numeric_scale) = (row.char_size, row.precision, row.scale);
         column
     }
 }

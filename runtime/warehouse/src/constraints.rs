@@ -1,7 +1,7 @@
 //! Writes a contract's columns and constraints as standard SQL, as far as the adapter supports them.
 
 use rabbet_contract::{ConstraintSupport, Descriptor};
-use rabbet_report::{Result, warn_or_error};
+use rabbet_report::{Result, Warning, warn_or_error};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -66,12 +66,7 @@ impl Constraint {
 
     fn referenced(&self, descriptor: &Descriptor) -> Option<String> {
         let table = self.to.as_deref().filter(|_| !self.to_columns.is_empty())?;
-        let mut is_quoted = false;
-        let parts = table.split(|c| {
-            is_quoted ^= c == descriptor.relations.quote_character;
-            c == '.' && !is_quoted
-        });
-        let parts: Vec<_> = parts.collect();
+        let parts = rabbet_sql::name_parts(table, &descriptor.relations);
         let first = if descriptor.capabilities.local_foreign_keys { parts.len().saturating_sub(2) } else { 0 };
         Some(format!("{} ({})", parts[first..].join("."), self.to_columns.join(", ")))
     }
@@ -83,11 +78,11 @@ impl Constraint {
             _ if kind == "custom" => return Ok(true),
             ConstraintSupport::NotSupported if self.warn_unsupported != Some(false) => {
                 let message = format!("{adapter} has no `{kind}` constraints, so this one is left out.");
-                warn_or_error("ConstraintNotSupported", &message)?;
+                warn_or_error(Warning::ConstraintNotSupported, message)?;
             }
             ConstraintSupport::NotEnforced if self.warn_unenforced != Some(false) => {
                 let message = format!("{adapter} records `{kind}` constraints, but does not enforce them.");
-                warn_or_error("ConstraintNotEnforced", &message)?;
+                warn_or_error(Warning::ConstraintNotEnforced, message)?;
             }
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! How the fields of an adapter's profile meet the slots of its transports.
 
 use rabbet_contract::{Descriptor, ProfileField};
-use rabbet_transport::{Protocol, Slot};
+use rabbet_transport::Slot;
 
 /// Whether the descriptor or any of its transports keeps the field secret.
 pub fn is_secret_field(descriptor: &Descriptor, field: &ProfileField) -> bool {
@@ -10,7 +10,7 @@ pub fn is_secret_field(descriptor: &Descriptor, field: &ProfileField) -> bool {
 
 /// The slot that a field fills in each of the adapter's transports.
 pub(crate) fn possible_slots(descriptor: &Descriptor, field: &ProfileField) -> Vec<&'static Slot> {
-    transports(descriptor).filter_map(|name| Protocol::named(name).ok()?.slot(slot_name(field))).collect()
+    transports(descriptor).filter_map(|name| crate::protocol_named(name).ok()?.slot(slot_name(field))).collect()
 }
 
 pub(crate) fn transports(descriptor: &Descriptor) -> impl Iterator<Item = &str> {

@@ -6,9 +6,9 @@ use rabbet_context::{Context, Relation, RelationKind, Table};
 use rabbet_contract::{Metadata, Schema};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::{Cell, Fetch, Request};
 
 use crate::cache::{Name, SchemaName};
+use crate::metadata::{DependentRow, MetadataRow, RelationRow, SchemaRow, TextRows};
 use crate::{Session, cells, names};
 
 /// Whether a project or package has its own version of a built-in macro, by name or through `dispatch`.
@@ -38,13 +38,13 @@ impl Session {
             let rows =
                 answers.next().map_or_else(|| macro_rows(context, "list_schemas", database.clone().into()), Ok)?;
             let mut held: HashSet<_> =
-                rows.iter().filter_map(|row| cells::text(row, 0)).map(str::to_lowercase).collect();
+                SchemaRow::from_texts(&rows)?.iter().map(|row| row.name.to_lowercase()).collect();
             for schema in create.iter().filter(|schema| schema.database == database) {
                 if schema.schema.as_ref().is_some_and(|name| held.insert(name.to_lowercase())) {
                     // Of two runs that make a schema at once, the second would fail.
                     self.lock_relation(&schema.without_identifier())?;
                     self.change_schema(context, "create_schema", schema)?;
-                    self.node().link.lock_with(Vec::new());
+                    self.node().connection.lock_with(Vec::new());
                 }
             }
         }
@@ -65,7 +65,7 @@ impl Session {
         }
         let schemas: HashSet<_> = gone.iter().map(|(_, entry)| entry.name.schema.clone()).collect();
         let question = Metadata::Relations { schemas: schemas.iter().map(for_adapter).collect() };
-        let rows = self.ask(self.metadata_sql(&question)?)?.rows;
+        let rows = RelationRow::from_reply(self.ask(self.lookup(&question)?)?)?;
         let left: HashSet<_> = rows.iter().filter_map(|row| self.listed(row)).map(|(name, _)| name).collect();
         gone.retain(|(_, entry)| !left.contains(&entry.name));
         self.change_cache(|cache| gone.iter().map(|(id, _)| cache.remove(*id)).collect());
@@ -76,8 +76,8 @@ impl Session {
     pub(crate) fn is_listed_now(&self, table: &Relation) -> Result<bool> {
         let rabbet_contract::Relation { database, schema, name, .. } = self.as_stored(table);
         let schemas = vec![Schema { database, name: schema.unwrap_or_default() }];
-        let rows = self.ask(self.metadata_sql(&Metadata::Relations { schemas })?)?.rows;
-        Ok(rows.iter().any(|row| cells::text(row, 1).is_some_and(|held| held.eq_ignore_ascii_case(&name))))
+        let rows = RelationRow::from_reply(self.ask(self.lookup(&Metadata::Relations { schemas })?)?)?;
+        Ok(rows.iter().any(|row| row.name.eq_ignore_ascii_case(&name)))
     }
 
     /// Fills the cache for the schemas that it lacks, and answers `also` in the same round trip.
@@ -86,7 +86,7 @@ impl Session {
         context: &Context,
         schemas: impl IntoIterator<Item = SchemaName>,
         also: &[Metadata],
-    ) -> Result<Vec<Vec<Vec<Cell>>>> {
+    ) -> Result<Vec<TextRows>> {
         let wanted: HashSet<_> = schemas.into_iter().filter(|it| !self.warehouse.cache.lock().is_listed(it)).collect();
         let mut questions = also.to_vec();
         let mut has_query = true;
@@ -94,22 +94,21 @@ impl Session {
             let schemas: Vec<_> = wanted.iter().map(for_adapter).collect();
             // An adapter that has no one query for these schemas lists each by its macro.
             let question = Metadata::Relations { schemas: schemas.clone() };
-            has_query = self.adapter().metadata(&question)?.is_some();
+            has_query = self.optional_lookup(&question)?.is_some();
             questions.extend(has_query.then_some(question));
             questions.extend(self.descriptor().capabilities.drops_cascade.then_some(Metadata::Dependents { schemas }));
         } else if also.is_empty() {
             return Ok(Vec::new());
         }
-        let queries = questions.iter().map(|question| self.metadata_sql(question)).collect::<Result<Vec<_>>>()?;
-        let requests: Vec<_> = queries.iter().map(|sql| Request { sql, fetch: Fetch::All }).collect();
-        let replies = self.node().link.run_all(&requests);
+        let lookups = questions.iter().map(|question| self.lookup(question)).collect::<Result<Vec<_>>>()?;
+        let replies = self.ask_all(None, &lookups);
         // Only an error about the one schema asked for can mean that it is empty.
         let is_absence = |error: &Diagnostic| {
             let is_alone = also.is_empty() && wanted.len() == 1;
             is_alone && self.descriptor().absent_relation_errors.iter().any(|text| error.message.contains(text))
         };
         let replies = replies.or_else(|error| if is_absence(&error) { Ok(Vec::new()) } else { Err(error) })?;
-        let mut answers = replies.into_iter().map(|reply| reply.rows);
+        let mut answers = replies.into_iter().map(cells::texts);
         let answers_to_also = answers.by_ref().take(also.len()).collect();
 
         let mut relations = answers.next().unwrap_or_default();
@@ -119,11 +118,12 @@ impl Session {
                 relations.extend(self.list_by_macro(context, schema)?);
             }
         }
-        self.learn(&wanted, &relations, &answers.next().unwrap_or_default());
+        let dependents = DependentRow::from_texts(&answers.next().unwrap_or_default())?;
+        self.learn(&wanted, &RelationRow::from_texts(&relations)?, &dependents);
         Ok(answers_to_also)
     }
 
-    fn list_by_macro(&self, context: &Context, schema: &SchemaName) -> Result<Vec<Vec<Cell>>> {
+    fn list_by_macro(&self, context: &Context, schema: &SchemaName) -> Result<TextRows> {
         let database = self.warehouse.target.database.iter().find(|own| Some(own.to_lowercase()) == schema.database);
         let database = database.or(schema.database.as_ref()).map(String::as_str);
         let schema = Relation::new(self.descriptor(), database, Some(&schema.name), None);
@@ -131,12 +131,15 @@ impl Session {
     }
 
     /// What the schema holds now. The cache is left as it is.
-    pub(crate) fn list_afresh(&self, context: &Context, schema: &SchemaName) -> Result<Vec<Vec<Cell>>> {
-        let query = self.adapter().metadata(&Metadata::Relations { schemas: vec![for_adapter(schema)] })?;
-        query.map_or_else(|| self.list_by_macro(context, schema), |sql| Ok(self.ask(sql)?.rows))
+    pub(crate) fn list_afresh(&self, context: &Context, schema: &SchemaName) -> Result<Vec<RelationRow>> {
+        let query = self.optional_lookup(&Metadata::Relations { schemas: vec![for_adapter(schema)] })?;
+        match query {
+            Some(lookup) => RelationRow::from_reply(self.ask(lookup)?),
+            None => RelationRow::from_texts(&self.list_by_macro(context, schema)?),
+        }
     }
 
-    fn learn(&self, schemas: &HashSet<SchemaName>, relations: &[Vec<Cell>], dependents: &[Vec<Cell>]) {
+    fn learn(&self, schemas: &HashSet<SchemaName>, relations: &[RelationRow], dependents: &[DependentRow]) {
         let mut cache = self.warehouse.cache.lock();
         // A schema that another session listed meanwhile may already have changed since this answer.
         let fresh: HashSet<_> = schemas.iter().filter(|it| !cache.is_listed(it)).map(SchemaName::folded).collect();
@@ -148,8 +151,8 @@ impl Session {
         }
         let database = self.warehouse.target.database.as_deref();
         for row in dependents {
-            let at = |place| self.exactly(database, cells::text(row, place), cells::text(row, place + 1));
-            let (view, referenced) = (at(0).with_kind(RelationKind::View), at(2));
+            let view = self.exactly(database, row.view_schema.as_deref(), &row.view).with_kind(RelationKind::View);
+            let referenced = self.exactly(database, row.referenced_schema.as_deref(), &row.referenced);
             let unlisted = self.name_of(&view).filter(|name| !fresh.contains(&name.schema.folded()));
             if let Some(name) =
                 unlisted.filter(|name| !cache.is_listed(&name.schema) && self.find(&cache, &view).is_none())
@@ -157,21 +160,20 @@ impl Session {
                 cache.put(None, name, view.clone());
             }
             if let Some((referenced, view)) = self.find(&cache, &referenced).zip(self.find(&cache, &view)) {
-                cache.link(referenced, view);
+                cache.add_dependent(referenced, view);
             }
         }
         fresh.iter().for_each(|schema| cache.mark_listed(schema));
     }
 
-    /// Reads a row of an answer to [`Metadata::Relations`].
-    pub(crate) fn listed(&self, row: &[Cell]) -> Option<(Name, Relation)> {
-        let kind = cells::text(row, 3)?.parse().unwrap_or(RelationKind::External);
-        let relation = self.exactly(cells::text(row, 0), cells::text(row, 2), cells::text(row, 1)).with_kind(kind);
+    /// None if the relation is out of reach.
+    pub(crate) fn listed(&self, row: &RelationRow) -> Option<(Name, Relation)> {
+        let relation = self.exactly(row.database.as_deref(), row.schema.as_deref(), &row.name).with_kind(row.kind());
         Some((self.name_of(&relation)?, relation))
     }
 
-    fn exactly(&self, database: Option<&str>, schema: Option<&str>, identifier: Option<&str>) -> Relation {
-        let mut relation = Relation::new(self.descriptor(), database, schema, identifier);
+    fn exactly(&self, database: Option<&str>, schema: Option<&str>, identifier: &str) -> Relation {
+        let mut relation = Relation::new(self.descriptor(), database, schema, Some(identifier));
         (relation.quote.database, relation.quote.schema, relation.quote.identifier) = (true, true, true);
         relation
     }
@@ -182,8 +184,8 @@ fn for_adapter(schema: &SchemaName) -> Schema {
 }
 
 /// The rows of a project's own metadata macro, as text.
-fn macro_rows(context: &Context, name: &str, argument: Value) -> Result<Vec<Vec<Cell>>> {
+fn macro_rows(context: &Context, name: &str, argument: Value) -> Result<TextRows> {
     let table = Table::of(&context.call_macro(name, Args::of([argument]))?)?;
-    let cell = |value: &Value| if value.is_none() { Cell::Null } else { Cell::Text(value.to_string()) };
+    let cell = |value: &Value| (!value.is_none()).then(|| value.to_string());
     Ok(table.rows().iter().map(|row| row.iter().map(cell).collect()).collect())
 }

@@ -9,8 +9,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use rabbet_context::{Context, Relation};
-use rabbet_contract::LockRequest;
-use rabbet_report::{Diagnostic, Event, Level, Result};
+use rabbet_report::{Diagnostic, Result};
 
 use crate::{Session, names};
 
@@ -44,8 +43,7 @@ fn open(name: &str) -> io::Result<File> {
 impl Session {
     /// None if the warehouse keeps runs apart by itself, or there is no folder for the lock.
     pub fn lock_on_machine(&self, context: &Context, relation: &Relation) -> Result<Option<MachineLock>> {
-        let request = LockRequest { relation: names::for_adapter(relation), look_up: Vec::new() };
-        if self.warehouse.target.is_embedded || !self.adapter().lock(&request)?.statements.is_empty() {
+        if self.warehouse.target.is_embedded || self.warehouse_lock(relation, Vec::new())?.is_some() {
             return Ok(None);
         }
         let (lock, released_at) = match self.wait_for_file(relation) {
@@ -71,8 +69,7 @@ impl Session {
                 Err(TryLockError::Error(error)) => return Err(error),
                 Err(TryLockError::WouldBlock) if self.warehouse.canceller.is_cancelled() => return Ok(None),
                 Err(TryLockError::WouldBlock) if round == 0 => {
-                    Event::new(Level::Info, "Note", &format!("Waiting for another run at {}", relation.render()))
-                        .emit();
+                    rabbet_report::info(format!("Waiting for another run at {}", relation.render()));
                 }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(PAUSE),
             }

@@ -4,9 +4,6 @@ use md5::{Digest, Md5};
 use rabbet_context::Relation;
 use rabbet_contract::{self as contract, Key, LetterCase, RelationRules};
 
-/// Words that look like a column's name in a key, and are values.
-const VALUE_WORDS: [&str; 5] = ["true", "false", "null", "current_date", "current_timestamp"];
-
 pub(crate) fn for_adapter(relation: &Relation) -> contract::Relation {
     contract::Relation {
         database: relation.database.clone(),
@@ -43,31 +40,15 @@ pub(crate) fn are_same(rules: &RelationRules, a: &str, b: &str) -> bool {
     if rules.letter_case == LetterCase::Ignored { a.eq_ignore_ascii_case(b) } else { a == b }
 }
 
+/// One spelling for all the stored names that [`are_same`].
+pub(crate) fn comparison_key(rules: &RelationRules, name: &str) -> String {
+    if rules.letter_case == LetterCase::Ignored { name.to_ascii_lowercase() } else { name.to_owned() }
+}
+
 /// The stored names in each part of a key; none for a part that is an expression.
 pub(crate) fn in_key(rules: &RelationRules, key: &Key) -> Vec<Option<Vec<String>>> {
-    key.parts().iter().map(|part| in_list(rules, part)).collect()
-}
-
-fn in_list(rules: &RelationRules, sql: &str) -> Option<Vec<String>> {
-    let quote = rules.quote_character;
-    let mut is_inside = false;
-    let items = sql.split(|c| {
-        is_inside ^= c == quote;
-        c == ',' && !is_inside
-    });
-    items.map(|item| plain(rules, item.trim())).collect()
-}
-
-fn plain(rules: &RelationRules, sql: &str) -> Option<String> {
-    let quote = rules.quote_character;
-    if let Some(inner) = sql.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
-        let name = inner.replace(&format!("{quote}{quote}"), &quote.to_string());
-        return (rules.quote(&name) == sql).then_some(name);
-    }
-    let is_name = sql.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && sql.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '$'))
-        && !VALUE_WORDS.contains(&sql.to_lowercase().as_str());
-    is_name.then(|| stored(rules, sql, false))
+    let names = |part| Some(rabbet_sql::column_names(part, rules)?.into_iter().map(|column| column.name).collect());
+    key.parts().iter().map(|part| names(part)).collect()
 }
 
 pub(crate) fn md5_hex(text: &str) -> String {
@@ -88,13 +69,6 @@ pub(crate) fn with_suffix(rules: &RelationRules, name: &str, suffix: &str) -> St
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_key_gives_its_names_unless_it_is_an_expression() {
-        let parts = [r#"ID, "Row, ""Id""""#, "a || b", r#""a" || "b""#, "coalesce(a, b)"].map(str::to_owned);
-        let names = in_key(&RelationRules::default(), &Key::List(parts.into()));
-        assert_eq!(names, [Some(vec!["id".to_owned(), r#"Row, "Id""#.to_owned()]), None, None, None]);
-    }
 
     #[test]
     fn long_names_that_start_alike_stay_apart() {

@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use rabbet_transport::{Connection, Result, Transport};
 
 /// Servers and firewalls drop idle connections, and a statement sent on a dead one could not safely be sent again.
@@ -12,12 +12,13 @@ const LONGEST_IDLE: Duration = Duration::from_secs(20);
 
 pub(crate) struct Pool {
     transport: Box<dyn Transport>,
-    stock: Mutex<Stock>,
+    longest_idle: Duration,
+    state: Mutex<State>,
     changed: Condvar,
 }
 
 #[derive(Default)]
-struct Stock {
+struct State {
     idle: Vec<(Box<dyn Connection>, Instant)>,
     /// How many more to open beside the next.
     wanted: usize,
@@ -25,7 +26,7 @@ struct Stock {
     opening: usize,
 }
 
-/// Tells the sign-ins behind the first how it went, even if it panics.
+/// Tells the sign-ins that follow the first how it went, even if it panics.
 struct FirstSignIn(Arc<OnceLock<bool>>);
 
 impl Drop for FirstSignIn {
@@ -36,38 +37,50 @@ impl Drop for FirstSignIn {
 
 impl Pool {
     pub fn new(transport: Box<dyn Transport>) -> Arc<Self> {
-        Arc::new(Self { transport, stock: Mutex::default(), changed: Condvar::new() })
+        Arc::new(Self { transport, longest_idle: LONGEST_IDLE, state: Mutex::default(), changed: Condvar::new() })
+    }
+
+    pub fn warm_up(&self) {
+        self.transport.warm_up();
     }
 
     pub fn expect(&self, connections: usize) {
-        self.stock.lock().wanted = connections.saturating_sub(1);
+        self.state.lock().wanted = connections.saturating_sub(1);
     }
 
     pub fn take(self: &Arc<Self>) -> Result<Box<dyn Connection>> {
-        let mut stock = self.stock.lock();
-        self.changed.wait_while(&mut stock, |stock| {
-            stock.idle.retain(|(_, since)| since.elapsed() < LONGEST_IDLE);
-            stock.idle.is_empty() && stock.opening > 0
-        });
-        if let Some((connection, _)) = stock.idle.pop() {
+        let mut state = self.state.lock();
+        loop {
+            let expired: Vec<_> =
+                state.idle.extract_if(.., |(_, since)| since.elapsed() >= self.longest_idle).collect();
+            if !expired.is_empty() {
+                // Closing one can wait on the network, and the other threads must not.
+                MutexGuard::unlocked(&mut state, || drop(expired));
+            } else if state.idle.is_empty() && state.opening > 0 {
+                self.changed.wait(&mut state);
+            } else {
+                break;
+            }
+        }
+        if let Some((connection, _)) = state.idle.pop() {
             return Ok(connection);
         }
         let first = FirstSignIn(Arc::default());
-        for _ in 0..std::mem::take(&mut stock.wanted) {
+        for _ in 0..std::mem::take(&mut state.wanted) {
             let (pool, accepted) = (self.clone(), first.0.clone());
-            let started = std::thread::Builder::new().spawn(move || pool.open_behind(&accepted));
-            stock.opening += usize::from(started.is_ok());
+            let started = std::thread::Builder::new().spawn(move || pool.open_after_first(&accepted));
+            state.opening += usize::from(started.is_ok());
         }
-        drop(stock);
+        drop(state);
         self.transport.connect().inspect(|_| _ = first.0.set(true))
     }
 
     /// A failure is dropped: the node that then connects by itself meets it too, and reports it.
-    fn open_behind(&self, accepted: &OnceLock<bool>) {
-        let opened = catch_unwind(AssertUnwindSafe(|| self.transport.connect_behind(&|| *accepted.wait())));
-        let mut stock = self.stock.lock();
-        stock.idle.extend(opened.into_iter().flatten().map(|connection| (connection, Instant::now())));
-        stock.opening -= 1;
+    fn open_after_first(&self, accepted: &OnceLock<bool>) {
+        let opened = catch_unwind(AssertUnwindSafe(|| self.transport.connect_after_first(&|| *accepted.wait())));
+        let mut state = self.state.lock();
+        state.idle.extend(opened.into_iter().flatten().map(|connection| (connection, Instant::now())));
+        state.opening -= 1;
         self.changed.notify_all();
     }
 
@@ -76,14 +89,91 @@ impl Pool {
         if connection.undo_side_effects().is_err() {
             return;
         }
-        self.stock.lock().idle.push((connection, Instant::now()));
+        self.state.lock().idle.push((connection, Instant::now()));
         self.changed.notify_all();
     }
 
     pub fn close(&self) -> Result<()> {
-        let mut stock = self.stock.lock();
-        self.changed.wait_while(&mut stock, |stock| stock.opening > 0);
-        stock.idle.clear();
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| state.opening > 0);
+        let idle = std::mem::take(&mut state.idle);
+        drop(state);
+        drop(idle);
         self.transport.close()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::sync::Weak;
+
+    use rabbet_transport::{Cancel, Fetch, Reply, TextRow, TransactionState};
+
+    use super::*;
+
+    /// For each connection that was closed, whether other threads could use the pool meanwhile.
+    type Closings = Arc<Mutex<Vec<bool>>>;
+
+    #[derive(Clone)]
+    struct Watcher(Weak<Pool>, Closings);
+
+    struct Watched(Watcher);
+
+    impl Transport for Watcher {
+        fn connect(&self) -> Result<Box<dyn Connection>> {
+            Ok(Box::new(Watched(self.clone())))
+        }
+    }
+
+    impl Drop for Watched {
+        fn drop(&mut self) {
+            let Watcher(pool, closings) = &self.0;
+            closings.lock().extend(pool.upgrade().map(|pool| !pool.state.is_locked()));
+        }
+    }
+
+    impl Connection for Watched {
+        fn run(&mut self, _: &str, _: Fetch) -> Result<Reply> {
+            unreachable!()
+        }
+
+        fn stream(&mut self, _: &str, _: &mut dyn FnMut(&TextRow) -> bool) -> Result<()> {
+            unreachable!()
+        }
+
+        fn transaction(&self) -> TransactionState {
+            unreachable!()
+        }
+
+        fn reset(&mut self) -> Result<()> {
+            unreachable!()
+        }
+
+        fn cancel_handle(&self) -> Arc<dyn Cancel> {
+            unreachable!()
+        }
+
+        fn server(&self) -> &BTreeMap<String, String> {
+            unreachable!()
+        }
+    }
+
+    #[test]
+    fn idle_connections_are_closed_outside_the_lock() {
+        let closings = Closings::default();
+        let pool = Arc::new_cyclic(|pool| Pool {
+            transport: Box::new(Watcher(pool.clone(), closings.clone())),
+            longest_idle: Duration::ZERO,
+            state: Mutex::default(),
+            changed: Condvar::new(),
+        });
+        pool.put_back(pool.take().unwrap());
+        let fresh = pool.take().unwrap();
+        assert_eq!(*closings.lock(), [true]);
+
+        pool.put_back(fresh);
+        pool.close().unwrap();
+        assert_eq!(*closings.lock(), [true, true]);
     }
 }

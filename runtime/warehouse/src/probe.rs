@@ -1,7 +1,6 @@
 //! Asks whether a model gives a row, in a way that changes nothing.
 
 use rabbet_contract::ProofQuestion;
-use rabbet_plugin::Interface;
 use rabbet_report::Result;
 
 use crate::{Execute, Session};
@@ -9,11 +8,10 @@ use crate::{Execute, Session};
 impl Session {
     /// None if that cannot be known without risk: a transaction is open, or the query fails where it may not write.
     pub(crate) fn probe(&self, sql: &str) -> Result<Option<bool>> {
-        if self.node().link.is_in_transaction() {
+        if self.node().connection.is_in_transaction() {
             return Ok(None);
         }
-        let can_ask = self.warehouse.adapter().exports(Interface::Proof)?;
-        let mut opening = if can_ask { self.adapter().proof(&ProofQuestion::ReadOnly)? } else { Vec::new() };
+        let mut opening = self.proof_statements(&ProofQuestion::ReadOnly)?;
         if opening.is_empty() && self.warehouse.uses_transactions() {
             opening.push("BEGIN".into());
         }
@@ -21,6 +19,6 @@ impl Session {
             let (_, table) = self.execute(sql, Execute { fetch: true, ..Execute::default() })?;
             return Ok(Some(!table.rows().is_empty()));
         }
-        Ok(self.node().link.run_and_roll_back(&opening, sql)?.map(|reply| !reply.rows.is_empty()))
+        Ok(self.node().connection.run_and_roll_back(&opening, sql)?.map(|reply| !reply.rows.is_empty()))
     }
 }

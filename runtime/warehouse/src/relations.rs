@@ -91,6 +91,21 @@ impl Session {
         self.find(&cache, relation).is_some_and(|id| cache.was_kept(id))
     }
 
+    /// One spelling for all that name the relation within its schema.
+    pub fn stored_name(&self, relation: &Relation) -> String {
+        names::comparison_key(&self.descriptor().relations, &self.as_stored(relation).name)
+    }
+
+    /// Whether both name one relation in the warehouse.
+    pub fn are_same(&self, a: &Relation, b: &Relation) -> bool {
+        let same = |a: &str, b: &str| names::are_same(&self.descriptor().relations, a, b);
+        self.name_of(a).zip(self.name_of(b)).is_some_and(|(a, b)| {
+            a.schema.database == b.schema.database
+                && same(&a.schema.name, &b.schema.name)
+                && same(&a.identifier, &b.identifier)
+        })
+    }
+
     /// None for a temporary relation, and for one in a database that is out of reach.
     pub(crate) fn schema_of(&self, relation: &Relation) -> Option<SchemaName> {
         let target = &self.warehouse.target;
@@ -122,7 +137,7 @@ impl Session {
     pub(crate) fn change_cache(&self, change: impl FnOnce(&mut Cache) -> Vec<Undo>) {
         let undo = change(&mut self.warehouse.cache.lock());
         let mut node = self.node();
-        if node.link.is_in_transaction() {
+        if node.connection.is_in_transaction() {
             node.undo.extend(undo);
         }
     }

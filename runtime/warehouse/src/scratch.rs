@@ -4,7 +4,7 @@ use rabbet_context::Relation;
 use rabbet_report::Result;
 use rabbet_transport::{Fetch, Request};
 
-use crate::link::Link;
+use crate::node_connection::NodeConnection;
 use crate::{Execute, Session};
 
 /// `make_temp_relation` ends a name with this many digits of the time.
@@ -23,19 +23,21 @@ impl Session {
 
     /// A table that cannot be dropped now, as after a cancel, is left for the next run.
     ///
-    /// The node's own link drops it if that has the lock: without it, the name may be another run's by now.
-    pub(crate) fn drop_scratch(&self, link: Link, tables: &[String]) {
-        let mut locked = Some(link).filter(|link| link.holds_session_lock() && !tables.is_empty());
+    /// The node's own connection drops it if that has the lock: without it, the name may be another run's by now.
+    pub(crate) fn drop_scratch(&self, connection: NodeConnection, tables: &[String]) {
+        let mut locked = Some(connection).filter(|connection| connection.holds_session_lock() && !tables.is_empty());
         for table in tables {
             let sql = format!("drop table if exists {table}");
             let dropped = match &mut locked {
-                Some(link) => {
-                    link.roll_back().and_then(|()| link.run_all(&[Request { sql: &sql, fetch: Fetch::Nothing }]))
-                }
-                None => Link::new(self.warehouse.clone(), "master", None).run(&sql, Fetch::Nothing).map(|it| vec![it]),
+                Some(connection) => connection
+                    .roll_back()
+                    .and_then(|()| connection.run_all(&[Request { sql: &sql, fetch: Fetch::Nothing }])),
+                None => NodeConnection::new(self.warehouse.clone(), "master", None)
+                    .run(&sql, Fetch::Nothing)
+                    .map(|it| vec![it]),
             };
             if let Err(error) = dropped {
-                rabbet_report::debug("Note", &format!("{table} is left for the next run to drop: {}", error.message));
+                rabbet_report::debug(format!("{table} is left for the next run to drop: {}", error.message));
             }
         }
     }

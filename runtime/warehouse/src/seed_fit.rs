@@ -12,7 +12,7 @@ use crate::{Session, names, seeds};
 
 const DOUBLES: [&str; 4] = ["double", "double precision", "float8", "float64"];
 
-pub(crate) struct Fitting<'a> {
+pub(crate) struct SeedReload<'a> {
     pub node: &'a Node,
     pub table: &'a Table,
     pub existing: &'a Relation,
@@ -24,13 +24,13 @@ pub(crate) struct Fitting<'a> {
 
 impl Session {
     /// The rows as the existing table must be given them, if it holds them.
-    pub(crate) fn fit_seed(&self, fitting: &Fitting<'_>) -> Result<Option<Table>> {
-        let Fitting { node, table, .. } = fitting;
+    pub(crate) fn fit_seed(&self, reload: &SeedReload<'_>) -> Result<Option<Table>> {
+        let SeedReload { node, table, .. } = reload;
         let Some(seed) = table.payload::<Mutex<Seed>>() else { return Ok(None) };
         let (descriptor, columns) = (self.descriptor(), seed.lock().columns.clone());
-        let held = self.exact_columns(fitting.existing)?;
-        let fresh = fitting.fresh.as_ref().map(|it| self.exact_columns(it)).transpose()?.unwrap_or_default();
-        if held.len() != columns.len() && !fitting.allows_extras {
+        let held = self.exact_columns(reload.existing)?;
+        let fresh = reload.fresh.as_ref().map(|it| self.exact_columns(it)).transpose()?.unwrap_or_default();
+        if held.len() != columns.len() && !reload.allows_extras {
             return Ok(None);
         }
         let is_quoted = node.config.quote_columns.unwrap_or(!descriptor.seeds.unquoted_columns);

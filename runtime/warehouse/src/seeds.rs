@@ -8,7 +8,7 @@ use rabbet_context::{CellType, Column, Relation, Table};
 use rabbet_contract::{self as contract, Descriptor, Load, LoadMethod};
 use rabbet_jinja::{Date, DateTime, Decimal, Value};
 use rabbet_manifest::{Node, NodeKind};
-use rabbet_report::{Diagnostic, Event, Level, Result};
+use rabbet_report::{Diagnostic, Result};
 use rabbet_seed::{Kind, Options, Seed};
 
 use crate::{Session, names};
@@ -18,7 +18,7 @@ const WIDE_DIGITS: usize = 38;
 
 pub(crate) fn read(descriptor: &Descriptor, node: &Node) -> Result<Table> {
     let (seed, path) = read_file(node, &Options::of(&node.config, &descriptor.seeds))?;
-    seed.warnings.iter().for_each(|warning| Event::new(Level::Warn, "Note", warning).emit());
+    seed.warnings.iter().for_each(rabbet_report::warn);
     Ok(as_table(seed, &path))
 }
 
@@ -131,11 +131,12 @@ impl Session {
         let is_new = is_new && self.warehouse.target.uses_transactions;
         let load = Load { target: names::for_adapter(relation), columns, is_new, id: names::unique() };
         let method = self.adapter().bulk_load(&load)?;
-        rabbet_report::debug("Note", &format!("Loading {} rows into {}", table.len(), load.target));
+        rabbet_report::debug(format!("Loading {} rows into {}", table.len(), load.target));
 
-        self.node().link.begin();
-        let seed = table.payload::<Mutex<Seed>>();
-        let zone = self.node().link.with_connection(|connection| Ok(connection.server().get("TimeZone").cloned()))?;
+        self.node().connection.begin();
+        let seed = table.payload::<Mutex<Seed>>().filter(|_| !table.is_empty());
+        let zone =
+            self.node().connection.with_connection(|connection| Ok(connection.server().get("TimeZone").cloned()))?;
         if let Some((seed, zone)) = seed.as_ref().zip(zone) {
             seed.lock().shift_to_zone(&zone)?;
         }

@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
 use rabbet_context::{AdapterResponse, Table};
-use rabbet_contract::{Descriptor, Guard, Metadata, Plan};
+use rabbet_contract::{Descriptor, Guard, Plan};
 use rabbet_plugin::Instance;
 use rabbet_report::{Diagnostic, Result};
+use rabbet_sql::{Syntax, is_query, may_change_session};
 use rabbet_transport::{Fetch, Reply};
 
 use crate::cache::Undo;
-use crate::link::{Link, QueryComment};
-use crate::session_state::may_change_session;
+use crate::node_connection::{NodeConnection, QueryComment};
 use crate::{Warehouse, cells};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,16 +33,16 @@ pub struct Session {
 }
 
 pub(crate) struct NodeState {
-    pub link: Link,
+    pub connection: NodeConnection,
     /// How to put the relation cache right if the transaction rolls back.
     pub undo: Vec<Undo>,
-    /// Answers to metadata queries, by their SQL. Any other statement may outdate them.
+    /// Answers to lookups, by their keys. Any other statement may outdate them.
     pub answers: HashMap<String, Reply>,
     /// Real tables that must not outlive the node, as SQL.
     pub scratch: Vec<String>,
     /// The tables that hold the node's batches, as SQL.
     pub staged: Vec<String>,
-    pub screen: Option<crate::proof::Screen>,
+    pub statement_check: Option<crate::proof::StatementCheck>,
     /// The `sql_header` that has run, and must not run again.
     header: Option<String>,
     /// The `sql_header` of a warehouse with no sessions, which each query must repeat in its own script.
@@ -50,29 +50,24 @@ pub(crate) struct NodeState {
 }
 
 impl NodeState {
-    fn new(link: Link) -> Self {
+    fn new(connection: NodeConnection) -> Self {
         Self {
-            link,
+            connection,
             undo: Vec::new(),
             answers: HashMap::new(),
             scratch: Vec::new(),
             staged: Vec::new(),
-            screen: None,
+            statement_check: None,
             header: None,
             carried_header: None,
         }
     }
 
     /// Readies a statement that a macro wrote.
-    pub fn admit<'s>(&mut self, sql: &'s str) -> Cow<'s, str> {
+    pub fn admit<'s>(&mut self, sql: &'s str, syntax: &Syntax) -> Cow<'s, str> {
         self.answers.clear();
         if let Some(header) = &self.carried_header {
-            let verb = sql.split_whitespace().next().unwrap_or_default().to_lowercase();
-            return if matches!(verb.as_str(), "select" | "with") {
-                format!("{header}\n{sql}").into()
-            } else {
-                sql.into()
-            };
+            return if is_query(sql, syntax) { format!("{header}\n{sql}").into() } else { sql.into() };
         }
         self.header.as_ref().and_then(|header| sql.trim_start().strip_prefix(header)).unwrap_or(sql).into()
     }
@@ -80,57 +75,57 @@ impl NodeState {
 
 impl Session {
     pub(crate) fn new(warehouse: Arc<Warehouse>) -> Self {
-        let node = Mutex::new(NodeState::new(Link::new(warehouse.clone(), "master", None)));
+        let node = Mutex::new(NodeState::new(NodeConnection::new(warehouse.clone(), "master", None)));
         Self { node, instance: Mutex::new(warehouse.adapter().instance()), warehouse }
     }
 
     /// `name` labels the node's statements in the log.
     pub fn begin_node(&self, name: &str, comment: Option<QueryComment>) {
         self.end_node();
-        self.node().link = Link::new(self.warehouse.clone(), name, comment);
+        self.node().connection = NodeConnection::new(self.warehouse.clone(), name, comment);
     }
 
     /// Rolls back what is open, and frees the connection.
     pub fn end_node(&self) {
-        let fresh = NodeState::new(Link::new(self.warehouse.clone(), "master", None));
+        let fresh = NodeState::new(NodeConnection::new(self.warehouse.clone(), "master", None));
         let ended = std::mem::replace(&mut *self.node(), fresh);
         self.warehouse.cache.lock().undo(ended.undo);
-        self.drop_scratch(ended.link, &ended.scratch);
+        self.drop_scratch(ended.connection, &ended.scratch);
     }
 
     /// Call for SQL that may change the connection's role or settings, such as a hook.
     pub fn reset_after_node(&self) {
-        let link = &mut self.node().link;
-        link.needs_reset = true;
+        let connection = &mut self.node().connection;
+        connection.needs_reset = true;
         // Such SQL may commit, too.
-        link.turn.iter_mut().for_each(|turn| turn.can_undo = false);
+        connection.turn.iter_mut().for_each(|turn| turn.can_undo = false);
     }
 
     pub fn execute(&self, sql: &str, options: Execute) -> Result<(AdapterResponse, Table)> {
-        let screen = self.node().screen.clone().filter(|_| !sql.trim().is_empty());
-        screen.map_or(Ok(()), |screen| screen(self, sql))?;
-        let mut node = self.node();
-        let sql = &*node.admit(sql);
+        let statement_check = self.node().statement_check.clone().filter(|_| !sql.trim().is_empty());
+        statement_check.map_or(Ok(()), |statement_check| statement_check(self, sql))?;
+        let (mut node, syntax) = (self.node(), &self.descriptor().syntax);
+        let sql = &*node.admit(sql, syntax);
         if sql.trim().is_empty() {
             return Ok((cells::response(&Reply { status: "OK".into(), ..Reply::default() }), Table::default()));
         }
         if options.auto_begin {
-            node.link.begin_unless_ended_by_sql();
+            node.connection.begin_unless_ended_by_sql();
         }
-        node.link.needs_reset |= may_change_session(sql);
+        node.connection.needs_reset |= may_change_session(sql, syntax);
         let fetch = if options.fetch { options.limit.map_or(Fetch::All, Fetch::First) } else { Fetch::Nothing };
-        let reply = node.link.run(sql, fetch)?;
-        if !node.link.is_in_transaction() {
+        let reply = node.connection.run(sql, fetch)?;
+        if !node.connection.is_in_transaction() {
             node.undo.clear();
         }
-        let response = AdapterResponse { extra: node.link.statistics(), ..cells::response(&reply) };
+        let response = AdapterResponse { extra: node.connection.statistics(), ..cells::response(&reply) };
         Ok((response, if options.fetch { cells::table(reply) } else { Table::default() }))
     }
 
     /// Does nothing if no transaction is open.
     pub fn commit(&self) -> Result<()> {
         let mut node = self.node();
-        node.link.commit()?;
+        node.connection.commit()?;
         node.undo.clear();
         Ok(())
     }
@@ -153,7 +148,7 @@ impl Session {
 
     /// The next statement begins a transaction, if none is open.
     pub fn begin(&self) {
-        self.node().link.begin();
+        self.node().connection.begin();
     }
 
     /// Runs the model's header ahead of its main statement, which then leaves it out: it may not bear running twice.
@@ -163,37 +158,16 @@ impl Session {
             return Ok(());
         }
         self.reset_after_node();
-        self.node().link.begin();
+        self.node().connection.begin();
         self.execute(header, Execute::default())?;
         self.node().header = Some(header.trim().to_owned());
         Ok(())
     }
 
-    pub(crate) fn metadata_sql(&self, question: &Metadata) -> Result<String> {
-        self.adapter().metadata(question)?.ok_or_else(|| {
-            let kind = serde_json::to_value(question).unwrap_or_default()["kind"].clone();
-            Diagnostic::compilation(format!("the {} adapter cannot look up {kind}", self.descriptor().name))
-        })
-    }
-
-    /// Asks the warehouse, unless nothing has run since it last answered the same.
-    pub(crate) fn ask(&self, sql: String) -> Result<Reply> {
-        let mut node = self.node();
-        if let Some(reply) = node.answers.get(&sql) {
-            return Ok(reply.clone());
-        }
-        let reply = node.link.run(&sql, Fetch::All)?;
-        // Outside a transaction, another node's work can outdate it at any time.
-        if node.link.is_in_transaction() {
-            node.answers.insert(sql, reply.clone());
-        }
-        Ok(reply)
-    }
-
     /// Fails if a guard finds a row, and else gives the plan's statements as one text.
     pub(crate) fn pass_guards(&self, plan: Plan) -> Result<String> {
         for Guard { sql, message } in &plan.guards {
-            let reply = self.node().link.run(sql, Fetch::First(1))?;
+            let reply = self.node().connection.run(sql, Fetch::First(1))?;
             if let Some(row) = reply.rows.into_iter().next() {
                 let shown = |(column, cell): (&rabbet_transport::Column, _)| {
                     format!("{} = {}", column.name, cells::literal(&cells::value(cell), &Default::default()))

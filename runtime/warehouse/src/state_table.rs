@@ -3,10 +3,13 @@
 //! Rows go in through the bulk path and are found by a digest of their key, so no text of a user's is ever SQL.
 
 use rabbet_context::{Column, Context, Relation, RelationKind};
+use rabbet_contract::rows::{field_names, from_rows};
 use rabbet_contract::{self as contract, Kind};
 use rabbet_jinja::{Args, Value};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Result};
 use rabbet_transport::Fetch;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::{Session, cells, names};
 
@@ -19,15 +22,33 @@ pub struct StateTable {
     pub columns: &'static [(&'static str, Kind)],
 }
 
+impl StateTable {
+    fn cells(&self, row: &impl Serialize) -> Result<Vec<Option<String>>> {
+        let fields = serde_json::to_value(row).unwrap_or_default();
+        let cell = |(name, _): &(&str, Kind)| match fields.get(name) {
+            Some(serde_json::Value::Null) => Ok(None),
+            Some(serde_json::Value::String(text)) => Ok(Some(text.clone())),
+            Some(other) => Ok(Some(other.to_string())),
+            None => Err(Diagnostic::runtime(format!("a row for {} has no `{name}`", self.relation.render()))),
+        };
+        self.columns.iter().map(cell).collect()
+    }
+}
+
 impl Session {
-    /// These columns of each row, as text. They must hold texts or integers. A table that is absent has no rows.
-    pub fn read_state(&self, table: &StateTable, columns: &[&str]) -> Result<Vec<Vec<Option<String>>>> {
+    /// Selects the columns that `Row` has fields for. They must hold texts or integers. A table that is absent has no
+    /// rows.
+    pub fn read_state<Row: DeserializeOwned>(&self, table: &StateTable) -> Result<Vec<Row>> {
         if self.exact_columns(&table.relation)?.is_empty() {
             return Ok(Vec::new());
         }
-        let names: Vec<_> = columns.iter().map(|name| self.descriptor().relations.quote(name)).collect();
+        let names: Vec<_> = field_names::<Row>().iter().map(|name| self.descriptor().relations.quote(name)).collect();
         let sql = format!("select {} from {}", names.join(", "), table.relation.render());
-        self.node().link.run(&sql, Fetch::All).map(cells::texts)
+        let reply = self.node().connection.run(&sql, Fetch::All)?;
+        from_rows(&cells::texts(reply)).map_err(|error| {
+            Diagnostic::database(format!("a row of {} cannot be read, in {error}", table.relation.render()))
+                .hint("rabbet did not write that row; delete it")
+        })
     }
 
     /// Makes the table and its schema if they are missing. It commits, and takes the place of the node's lock.
@@ -57,8 +78,9 @@ impl Session {
         context.call_macro("rabbet_delete_rows", Args::of([table.relation.clone().into(), condition.into()])).map(drop)
     }
 
-    /// Adds rows, with a cell for each of the table's columns, in the node's transaction.
-    pub fn insert_state(&self, table: &StateTable, rows: &[Vec<Option<String>>]) -> Result<()> {
+    /// Adds rows, in the node's transaction. `Row` has a field for each of the table's columns.
+    pub fn insert_state<Row: Serialize>(&self, table: &StateTable, rows: &[Row]) -> Result<()> {
+        let rows = rows.iter().map(|row| table.cells(row)).collect::<Result<Vec<_>>>()?;
         let loaded = self.load_rows(&table.relation, &self.state_columns(table)?, false, |load| {
             rows.iter().try_for_each(|row| {
                 let digest = names::md5_hex(row.first().and_then(Option::as_deref).unwrap_or_default());

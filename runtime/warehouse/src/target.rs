@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use rabbet_contract::{Capabilities, Descriptor, ProfileField};
-use rabbet_report::{Diagnostic, Event, Level, Location, Result, nearest, register_name, register_secret};
-use rabbet_transport::{BulkPath, Protocol, Slots, without_credentials};
+use rabbet_report::{Diagnostic, Location, Result, nearest, register_name, register_secret, without_credentials};
+use rabbet_transport::{InsertLimits, Protocol, Slots};
 use serde_json::{Map, Value, json};
 
 use crate::fields::{is_secret_field, possible_slots, slot_name, spellings};
@@ -27,7 +27,7 @@ impl Profile<'_> {
     pub(crate) fn protocol(&self, descriptor: &Descriptor) -> rabbet_transport::Result<&'static Protocol> {
         let is_set = |name: &String| self.fields.get(name).is_some_and(|value| !value.is_null() && value != "");
         let other = descriptor.other_transports.iter().find(|other| other.when_set.iter().any(is_set));
-        Protocol::named(other.map_or(&descriptor.transport, |other| &other.transport))
+        crate::protocol_named(other.map_or(&descriptor.transport, |other| &other.transport))
     }
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Target {
     pub threads: usize,
     pub uses_transactions: bool,
     pub capabilities: Capabilities,
-    pub bulk_path: BulkPath,
+    pub insert_limits: InsertLimits,
     pub has_sessions: bool,
     pub is_embedded: bool,
     /// The fields that are no secret, in the descriptor's order.
@@ -75,7 +75,7 @@ impl Target {
                 }
                 None if is_given && is_for_another_transport => {
                     let message = format!("profiles.yml: `{}` has no effect over {}.", field.name, protocol.name);
-                    Event::new(Level::Warn, "Note", &message).emit();
+                    rabbet_report::warn(message);
                 }
                 _ => {}
             }
@@ -109,6 +109,9 @@ impl Target {
         values.extend(aliases);
         // Some warehouses have no databases.
         values.entry("database").or_insert(Value::Null);
+        let unset =
+            descriptor.unsupported.target.iter().filter(|key| profile.fields.get(*key).is_none_or(Value::is_null));
+        values.extend(unset.map(|key| (key.clone(), Value::Null)));
         let name = json!(profile.target_name);
         let common = [
             ("type", json!(descriptor.name)),
@@ -126,7 +129,7 @@ impl Target {
             threads: threads.max(1),
             uses_transactions: !capabilities.autocommit,
             capabilities,
-            bulk_path: protocol.bulk_path,
+            insert_limits: protocol.insert_limits,
             has_sessions: protocol.has_sessions,
             is_embedded: protocol.is_embedded,
             public,
@@ -184,12 +187,12 @@ fn warn_of_unknown_fields(profile: Profile<'_>, descriptor: &Descriptor) {
         // In `{password:abc}` or `{password: ab,c}`, YAML takes a part of the value for a key.
         if value.is_null() {
             let message = "profiles.yml: a key has no value. Put quotes around a value that holds `,` or `:`.";
-            Event::new(Level::Warn, "Note", message).emit();
+            rabbet_report::warn(message);
             continue;
         }
         let hint = nearest(key, known()).map(|name| format!(" Did you mean `{name}`?")).unwrap_or_default();
         let message = format!("profiles.yml: `{key}` has no effect on the {} adapter.{hint}", descriptor.name);
-        Event::new(Level::Warn, "Note", &message).emit();
+        rabbet_report::warn(message);
     }
 }
 

@@ -4,12 +4,12 @@
 //! first statement: if the lookup then agrees with the cache, the node is as if it had been compiled under the lock.
 //! If not, the node starts over.
 
-use rabbet_context::{Context, Relation};
-use rabbet_contract::{self as contract, LetterCase, LockRequest, Metadata, RelationRules, Schema};
+use rabbet_context::{Context, Relation, RelationKind};
+use rabbet_contract::{self as contract, Lock, LockRequest, Metadata, RelationRules, Schema};
 use rabbet_report::Result;
-use rabbet_transport::Cell;
 
-use crate::{Session, cells, names};
+use crate::metadata::RelationRow;
+use crate::{Session, names};
 
 const SCRATCH_SUFFIXES: [&str; 2] = ["__dbt_tmp", "__dbt_backup"];
 
@@ -30,22 +30,22 @@ pub(crate) enum State {
     HeldByTransaction,
     HeldBySession,
     /// The lookup gave these rows, which the cache did not expect.
-    Stale(Vec<Vec<Cell>>),
+    Stale(Vec<RelationRow>),
 }
 
 struct Watched {
     relation: Relation,
     stored: contract::Relation,
-    cached_kind: Option<String>,
+    cached_kind: Option<RelationKind>,
 }
 
 impl Watched {
-    fn row<'r>(&self, rules: &RelationRules, rows: &'r [Vec<Cell>]) -> Option<&'r Vec<Cell>> {
-        let is = |cell: Option<&str>, name: &str| cell.is_some_and(|cell| names::are_same(rules, cell, name));
+    fn row<'r>(&self, rules: &RelationRules, rows: &'r [RelationRow]) -> Option<&'r RelationRow> {
+        let schema = self.stored.schema.as_deref().unwrap_or_default();
         rows.iter().find(|row| {
-            is(cells::text(row, 1), &self.stored.name)
-                && is(cells::text(row, 2), self.stored.schema.as_deref().unwrap_or_default())
-                && cells::text(row, 3) != Some("function")
+            names::are_same(rules, &row.name, &self.stored.name)
+                && row.schema.as_ref().is_some_and(|listed| names::are_same(rules, listed, schema))
+                && row.kind() != RelationKind::Function
         })
     }
 }
@@ -55,10 +55,8 @@ impl Turn {
         self.watched.first().is_some_and(|own| own.relation.render() == relation.render())
     }
 
-    pub fn expects(&self, rules: &RelationRules, rows: &[Vec<Cell>]) -> bool {
-        self.watched
-            .iter()
-            .all(|it| it.row(rules, rows).and_then(|row| cells::text(row, 3)) == it.cached_kind.as_deref())
+    pub fn expects(&self, rules: &RelationRules, rows: &[RelationRow]) -> bool {
+        self.watched.iter().all(|it| it.row(rules, rows).map(RelationRow::kind) == it.cached_kind)
     }
 }
 
@@ -66,9 +64,9 @@ impl Session {
     /// The node's next statement waits until no other run is writing the relation.
     pub fn await_turn(&self, context: &Context, relation: &Relation) -> Result<()> {
         let look_up = self.with_scratch_names(relation).map(|it| self.as_stored(&it)).collect();
-        let request = LockRequest { relation: names::for_adapter(relation), look_up };
-        let lock = self.adapter().lock(&request)?;
-        let Some(schema) = self.schema_of(relation).filter(|_| !lock.statements.is_empty()) else { return Ok(()) };
+        let Some((lock, schema)) = self.warehouse_lock(relation, look_up)?.zip(self.schema_of(relation)) else {
+            return Ok(());
+        };
 
         self.list(context, [schema.clone()], &[])?;
         let whole_schema =
@@ -83,25 +81,31 @@ impl Session {
             lookup,
             watched: self.watch(relation),
         };
-        self.node().link.await_turn(lock.statements, turn);
+        self.node().connection.await_turn(lock.statements, turn);
         Ok(())
     }
 
     /// Each of the node's transactions then starts by taking the lock. Its next statement begins the first.
     pub fn lock_relation(&self, relation: &Relation) -> Result<()> {
-        if let Some(turn) = self.node().link.turn.as_mut().filter(|turn| turn.is_at(relation)) {
+        if let Some(turn) = self.node().connection.turn.as_mut().filter(|turn| turn.is_at(relation)) {
             turn.is_one_transaction = self.warehouse.builds_atomically();
             return Ok(());
         }
-        let lock = self.adapter().lock(&LockRequest { relation: names::for_adapter(relation), look_up: Vec::new() })?;
-        self.node().link.needs_reset |= self.descriptor().capabilities.session_locks;
-        self.node().link.lock_with(lock.statements);
+        let lock = self.warehouse_lock(relation, Vec::new())?.unwrap_or_default();
+        self.node().connection.needs_reset |= self.descriptor().capabilities.session_locks;
+        self.node().connection.lock_with(lock.statements);
         Ok(())
+    }
+
+    /// The adapter's lock on the relation. None if the warehouse has no locks.
+    pub(crate) fn warehouse_lock(&self, relation: &Relation, look_up: Vec<contract::Relation>) -> Result<Option<Lock>> {
+        let lock = self.adapter().lock(&LockRequest { relation: names::for_adapter(relation), look_up })?;
+        Ok(Some(lock).filter(|lock| !lock.statements.is_empty()))
     }
 
     /// For a node that commits before it ends, and must keep its turn until then.
     pub(crate) fn hold_turn_for_session(&self) {
-        if let Some(turn) = &mut self.node().link.turn {
+        if let Some(turn) = &mut self.node().connection.turn {
             turn.is_one_transaction = false;
         }
     }
@@ -110,15 +114,15 @@ impl Session {
     /// session to run it again and says so.
     pub fn start_over(&self) -> bool {
         let (next, turn) = {
-            let link = &mut self.node().link;
-            let is_stale = link.turn.as_ref().is_some_and(|turn| matches!(turn.state, State::Stale(_)));
-            if !is_stale && !link.was_undone_for_a_rival() {
+            let connection = &mut self.node().connection;
+            let is_stale = connection.turn.as_ref().is_some_and(|turn| matches!(turn.state, State::Stale(_)));
+            if !is_stale && !connection.was_rolled_back_in_conflict() {
                 return false;
             }
-            (link.successor(), link.turn.take())
+            (connection.for_next_try(), connection.turn.take())
         };
         self.end_node();
-        self.node().link = next;
+        self.node().connection = next;
         if let Some(Turn { state: State::Stale(rows), watched, .. }) = turn {
             self.correct_cache(&watched, &rows);
         }
@@ -145,13 +149,13 @@ impl Session {
     fn watch(&self, relation: &Relation) -> Vec<Watched> {
         let cache = self.warehouse.cache.lock();
         let watch = |relation: Relation| {
-            let kind = self.find(&cache, &relation).and_then(|id| cache.entry(id)?.relation.kind);
-            Watched { stored: self.as_stored(&relation), relation, cached_kind: kind.map(|it| it.as_str().to_owned()) }
+            let cached_kind = self.find(&cache, &relation).and_then(|id| cache.entry(id)?.relation.kind);
+            Watched { stored: self.as_stored(&relation), relation, cached_kind }
         };
         self.with_scratch_names(relation).map(watch).collect()
     }
 
-    fn correct_cache(&self, watched: &[Watched], rows: &[Vec<Cell>]) {
+    fn correct_cache(&self, watched: &[Watched], rows: &[RelationRow]) {
         for watched in watched {
             match watched.row(&self.descriptor().relations, rows).and_then(|row| self.listed(row)) {
                 Some((_, found)) => self.cache_added(&found),
@@ -162,33 +166,20 @@ impl Session {
         }
     }
 
-    /// One spelling for all that name the relation within its schema.
-    pub fn stored_name(&self, relation: &Relation) -> String {
-        let name = self.as_stored(relation).name;
-        if self.descriptor().relations.letter_case == LetterCase::Ignored { name.to_ascii_lowercase() } else { name }
-    }
-
-    /// Whether both name one relation in the warehouse.
-    pub fn are_same(&self, a: &Relation, b: &Relation) -> bool {
-        let same = |a: &str, b: &str| names::are_same(&self.descriptor().relations, a, b);
-        self.name_of(a).zip(self.name_of(b)).is_some_and(|(a, b)| {
-            a.schema.database == b.schema.database
-                && same(&a.schema.name, &b.schema.name)
-                && same(&a.identifier, &b.identifier)
-        })
-    }
-
     /// A snapshot hides what other runs have since done to the catalog. This commits what was built in one, and goes
     /// on in a plain transaction. The turn keeps other runs out in between. Says whether there was a snapshot.
     pub(crate) fn leave_snapshot(&self) -> Result<bool> {
         let is_in_snapshot = {
-            let link = &mut self.node().link;
-            std::mem::take(&mut link.is_in_snapshot) && link.holds_session_lock()
+            let connection = &mut self.node().connection;
+            std::mem::take(&mut connection.is_in_snapshot) && connection.holds_session_lock()
         };
         if is_in_snapshot {
+            let could_start_over = self.node().connection.can_start_over();
             self.commit()?;
+            // Only rows under a scratch name have lasted, and the next try clears those.
+            self.node().connection.has_committed = !could_start_over;
             self.begin();
-            self.node().link.run_all(&[])?;
+            self.node().connection.run_all(&[])?;
         }
         Ok(is_in_snapshot)
     }

@@ -7,8 +7,8 @@ use parking_lot::Mutex;
 use rabbet_context::TargetFacts;
 use rabbet_contract::{Capabilities, Descriptor};
 use rabbet_plugin::{Adapter, Origin, Registry};
-use rabbet_report::{Event, Level, Result};
-use rabbet_transport::{Access, Transport};
+use rabbet_report::{Event, Result, Warning};
+use rabbet_transport::{Access, Settings, Transport};
 use serde_json::Value;
 
 use crate::Session;
@@ -55,13 +55,16 @@ impl Warehouse {
         let descriptor = Arc::new(adapter.descriptor().clone());
         let protocol = profile.protocol(&descriptor).map_err(diagnose)?;
         let (mut target, slots) = Target::read(profile, descriptor, protocol)?;
+        let odbc = crate::trust::odbc_rules(&adapter)?;
         let access = if *adapter.origin() == Origin::BuiltIn { Access::Full } else { Access::Confined };
         if access == Access::Confined {
             crate::trust::mask_secret_values(&mut target.values);
         }
-        let mut transport = protocol.open(&slots, access).map_err(diagnose)?;
+        let mut transport = protocol
+            .open(Settings { slots: &slots, access, syntax: &target.descriptor.syntax, odbc: &odbc })
+            .map_err(diagnose)?;
         prepare(&mut *transport);
-        transport.warnings().iter().for_each(|warning| Event::new(Level::Warn, "Note", warning).emit());
+        transport.warnings().iter().for_each(rabbet_report::warn);
         Ok(Arc::new(Self {
             adapter_packages: adapter.lineage().map(|it| format!("dbt_{}", it.descriptor().name)).collect(),
             takes_scripts: transport.takes_scripts() && !target.descriptor.syntax.single_statements,
@@ -116,7 +119,10 @@ impl Warehouse {
 
     /// The statements of a text as the transport takes them: together, or one by one.
     pub(crate) fn statements<'s>(&self, sql: &'s str) -> Vec<&'s str> {
-        if self.takes_scripts { vec![sql] } else { crate::script::statements(sql, &self.descriptor().syntax) }
+        if self.takes_scripts {
+            return vec![sql];
+        }
+        rabbet_sql::statements(sql, &self.descriptor().syntax).map(|statement| statement.text).collect()
     }
 
     /// The adapter's capabilities, as far as the profile and its transport allow them.
@@ -137,10 +143,15 @@ impl Warehouse {
         own.chain(core).map(|(package, path, text)| MacroFile { package, path, text }).collect()
     }
 
-    /// Loads the adapter's code in the background. If that fails, its first call says why.
-    pub fn warm_up(&self) {
+    /// Loads the adapter's and the transport's code beside the work. If that fails, their first use says why.
+    pub fn warm_up_during<T>(&self, work: impl FnOnce() -> T) -> T {
         let adapter = self.adapter.clone();
         std::thread::spawn(move || adapter.prepare());
+        // The process must not end while a shared library is starting, so this one is waited for.
+        std::thread::scope(|scope| {
+            scope.spawn(|| self.pool.warm_up());
+            work()
+        })
     }
 
     /// When the next connection is opened, this many are, so that their sign-ins overlap.
@@ -169,7 +180,7 @@ impl Warehouse {
 
     pub(crate) fn warn_once(&self, message: &str) {
         if self.warned.lock().insert(message.to_owned()) {
-            Event::new(Level::Warn, "AdapterEventWarning", message).emit();
+            Event::Warning { kind: Warning::AdapterEventWarning, message: message.to_owned() }.emit();
         }
     }
 }

@@ -12,21 +12,22 @@ use rabbet_report::{Diagnostic, Result};
 use serde_json::json;
 pub use usage::command;
 
-use crate::{Status, say};
+use crate::{Status, print};
 
 /// What was typed after `rabbet adapter <command>`.
 #[derive(Clone, Copy)]
-struct Typed<'a>(&'a ArgMatches);
+struct Arguments<'a>(&'a ArgMatches);
 
-impl<'a> Typed<'a> {
+impl<'a> Arguments<'a> {
     fn text(self, name: &str) -> Option<&'a str> {
         self.0.try_get_one::<String>(name).ok().flatten().map(String::as_str)
     }
 
     /// One of dbt's flags, which can come from its variable too.
     fn setting(self, name: &str) -> Option<String> {
-        let variable = |prefix| std::env::var(format!("{prefix}{}", name.to_uppercase().replace('-', "_"))).ok();
-        self.text(name).map(str::to_owned).or_else(|| variable("DBT_ENGINE_")).or_else(|| variable("DBT_"))
+        let suffix = name.to_uppercase().replace('-', "_");
+        let variable = |prefix| rabbet_report::environment().get(&format!("{prefix}{suffix}"));
+        self.text(name).or_else(|| variable("DBT_ENGINE_")).or_else(|| variable("DBT_")).map(str::to_owned)
     }
 
     fn project_dir(self) -> PathBuf {
@@ -40,16 +41,16 @@ impl<'a> Typed<'a> {
 
 pub fn run(matches: &ArgMatches) -> Result<Status> {
     match matches.subcommand() {
-        Some(("test", typed)) => test::run(Typed(typed)),
+        Some(("test", typed)) => test::run(Arguments(typed)),
         Some((command, typed)) => {
-            say(&manage(command, Typed(typed), &Registry::for_user())?);
+            print(&manage(command, Arguments(typed), &Registry::for_user())?);
             Ok(Status::Succeeded)
         }
         None => Ok(Status::CouldNotRun),
     }
 }
 
-fn manage(command: &str, typed: Typed, registry: &Registry) -> Result<String> {
+fn manage(command: &str, typed: Arguments, registry: &Registry) -> Result<String> {
     let name = typed.text("name").unwrap_or_default();
     let folder = Path::new(typed.text("path").unwrap_or(name));
     Ok(match command {
@@ -75,7 +76,7 @@ fn manage(command: &str, typed: Typed, registry: &Registry) -> Result<String> {
     })
 }
 
-fn install(typed: Typed, registry: &Registry) -> Result<Vec<Adapter>> {
+fn install(typed: Arguments, registry: &Registry) -> Result<Vec<Adapter>> {
     let project_dir = typed.project_dir();
     let Some(source) = typed.text("source") else { return rabbet_authoring::install_pinned(registry, &project_dir) };
     let pin_in = typed.0.get_flag("pin").then_some(&*project_dir);

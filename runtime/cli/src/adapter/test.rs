@@ -8,10 +8,10 @@ use rabbet_conformance::{Options, Target};
 use rabbet_report::{Diagnostic, Result};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::Typed;
-use crate::{Status, flags, say};
+use super::Arguments;
+use crate::{Status, flags, print};
 
-pub fn run(typed: Typed) -> Result<Status> {
+pub fn run(typed: Arguments) -> Result<Status> {
     let names = |flag| typed.0.get_many::<String>(flag).into_iter().flatten().cloned().collect();
     let options = Options {
         cases: typed.text("cases").map(PathBuf::from),
@@ -29,10 +29,10 @@ pub fn run(typed: Typed) -> Result<Status> {
     let format = typed.text("format");
     let report = rabbet_conformance::run(&target(typed)?, &options, &stop, |outcome| {
         if format == Some("table") {
-            say(&format!("{outcome}\n"));
+            print(&format!("{outcome}\n"));
         }
     })?;
-    say(&match format {
+    print(&match format {
         Some("junit") => report.to_junit(),
         Some("json") => report.to_json(),
         _ => report.conclusion(),
@@ -40,7 +40,7 @@ pub fn run(typed: Typed) -> Result<Status> {
     Ok(if report.passed() { Status::Succeeded } else { Status::NodeFailed })
 }
 
-fn target(typed: Typed) -> Result<Target> {
+fn target(typed: Arguments) -> Result<Target> {
     let project_dir = typed.project_dir();
     let profiles_dir =
         typed.setting("profiles-dir").map_or_else(|| rabbet_project::find_profiles_dir(&project_dir), PathBuf::from);

@@ -102,9 +102,8 @@ fn from_variable(flag: &Flag) -> Option<Result<Value, String>> {
     let older = OLDER_VARIABLES.iter().filter(|(_, name, _)| *name == flag.name);
     let older = older.map(|(variable, _, opposite)| ((*variable).to_owned(), *opposite));
     flag.variables().map(|variable| (variable, false)).chain(older).find_map(|(variable, opposite)| {
-        let text = std::env::var_os(&variable).filter(|text| !text.is_empty())?;
-        let value =
-            flag.parse(&text.to_string_lossy()).map(|value| if opposite { (value == false).into() } else { value });
+        let text = rabbet_report::environment().non_empty(&variable)?;
+        let value = flag.parse(text).map(|value| if opposite { (value == false).into() } else { value });
         Some(value.map_err(|problem| format!("invalid value in {variable}: {problem}")))
     })
 }

@@ -1,4 +1,4 @@
-//! Every flag of dbt 1.11, and the commands that take it.
+//! Every flag of dbt 1.12, and the commands that take it.
 
 use super::{Flag, Kind};
 
@@ -67,7 +67,7 @@ const SELECTING: &[&str] = &[
     "list",
 ];
 const RUNNING: &[&str] = SELECTING.split_at(SELECTING.len() - 1).0;
-const MIXED: &[&str] = &["build", "list", "clone", "test", "plan"];
+const OF_SEVERAL_TYPES: &[&str] = &["build", "list", "clone", "test", "plan"];
 const PREVIEWS: &[&str] = &["compile", "show"];
 
 const SELECTION: &[Flag] = &[
@@ -76,11 +76,14 @@ const SELECTION: &[Flag] = &[
     Flag::new("models", Kind::Selection, "Like --select, among models only").also(&["m", "model"]).on(&["list"]),
     Flag::new("exclude", Kind::Selection, "The nodes to leave out").on(SELECTING),
     text("selector", "A selector from selectors.yml").on(SELECTING),
-    Flag::new("resource_types", Kind::Words, "Take only these types").also(&["resource-type"]).env().on(MIXED),
+    Flag::new("resource_types", Kind::Words, "Take only these types")
+        .also(&["resource-type"])
+        .env()
+        .on(OF_SEVERAL_TYPES),
     Flag::new("exclude_resource_types", Kind::Words, "Leave out these types")
         .also(&["exclude-resource-type"])
         .env()
-        .on(MIXED),
+        .on(OF_SEVERAL_TYPES),
 ];
 
 const BUILDING: &[Flag] = &[
@@ -88,13 +91,18 @@ const BUILDING: &[Flag] = &[
         .also(&["f"])
         .env()
         .on(&["build", "run", "seed", "extract", "compile", "show", "retry", "clone", "plan"]),
-    switch("skip_unchanged", "Leave out seeds and models that are proven unchanged")
+    switch("skip_unchanged", "Leave out the nodes that are proven unchanged")
         .env_or_project()
-        .on(&["build", "run", "seed"]),
+        .on(&["build", "run", "seed", "snapshot", "test"]),
+    switch("verify_skips", "Run every node, and fail one that --skip-unchanged would wrongly have left out")
+        .env_or_project()
+        .on(&["build", "run", "seed", "snapshot", "test"]),
     switch("skip_unchanged", "Plan a run that skips; --no-skip-unchanged plans one that does not")
         .or("true")
         .on(&["plan"]),
-    switch("empty", "Read no rows from refs and sources").env().on(&["build", "run", "compile", "snapshot", "plan"]),
+    switch("empty", "Read no rows from refs, sources and seeds' files")
+        .env()
+        .on(&["build", "run", "seed", "compile", "snapshot", "plan"]),
     Flag::new("sample", Kind::Window, "Read only rows of a period: '3 days' or '{start: ..., end: ...}'")
         .env()
         .on(&["build", "run"]),
@@ -104,7 +112,7 @@ const BUILDING: &[Flag] = &[
     switch("show", "Print some rows of each seed").on(&["build", "seed"]),
 ];
 
-const OF_ONE_JOB: &[Flag] = &[
+const OF_FEW_COMMANDS: &[Flag] = &[
     text("inline", "SQL to use in place of a selection").on(PREVIEWS),
     choice("output", &["text", "json"], "How to print the result").or("text").on(PREVIEWS),
     switch("introspect", "Let macros query the warehouse; --no-introspect forbids it").env().or("true").on(PREVIEWS),
@@ -114,6 +122,7 @@ const OF_ONE_JOB: &[Flag] = &[
     choice("output", &["selector", "name", "path", "json"], "What to print for each").or("selector").on(&["list"]),
     Flag::new("output_keys", Kind::Words, "The fields of --output json").on(&["list"]),
     Flag::new("args", Kind::YamlMap, "The macro's arguments").on(&["run-operation"]),
+    text("sql", "A statement to run in place of a macro").on(&["run-operation"]),
     path("output", "Where to write sources.json").also(&["o"]).on(&["freshness"]),
     switch("compile", "Compile the project first; --no-compile does not").or("true").on(&["generate"]),
     switch("empty_catalog", "Ask the warehouse nothing about its columns").on(&["generate"]),
@@ -152,6 +161,10 @@ const SHARED: &[Flag] = &[
     switch("write_json", "Write artifacts; --no-write-json does not").env_or_project().or("true"),
     switch("populate_cache", "List relations up front; --no-populate-cache does not").env_or_project().or("true"),
     switch("cache_selected_only", "List only the schemas of selected nodes").env_or_project(),
+    Flag::new("maximum_seed_size_mib", Kind::Count, "The largest seed that `state:modified` compares; 0 for any")
+        .env_or_project()
+        .or("1"),
+    switch("require_sql_header_in_test_configs", "").env_or_project().or("false"),
 ];
 
 const LOGGING: &[Flag] = &[
@@ -170,12 +183,16 @@ const LOGGING: &[Flag] = &[
 ];
 
 /// These steer parts of dbt-core that rabbet does without, so either value means the same.
-const MEANINGLESS: &[Flag] = &[
+const WITHOUT_EFFECT: &[Flag] = &[
     switch("partial_parse", "").env_or_project().or("true"),
     switch("partial_parse_file_diff", "").env().or("true"),
     path("partial_parse_file_path", "").env(),
     switch("static_parser", "").env_or_project().or("true"),
     switch("use_experimental_parser", "").env_or_project().or("false"),
+    switch("use_v2_parser", "").env_or_project().or("false"),
+    text("v2_parser", "").env_or_project(),
+    switch("hints_enabled", "").env_or_project().or("true"),
+    switch("snowflake_projects_otel", "").env_or_project().or("false"),
     switch("use_fast_test_edges", "").env().or("false"),
     switch("send_anonymous_usage_stats", ""),
     switch("log_cache_events", "").env().or("false"),
@@ -192,7 +209,7 @@ pub(super) const UNSUPPORTED: &[Flag] =
     &[path("record_timing_info", "").also(&["r"]), switch("upload_to_artifacts_ingest_api", "").env()];
 
 pub(super) fn all() -> impl Iterator<Item = &'static Flag> {
-    [SELECTION, BUILDING, OF_ONE_JOB, SHARED, LOGGING, MEANINGLESS, UNSUPPORTED].into_iter().flatten()
+    [SELECTION, BUILDING, OF_FEW_COMMANDS, SHARED, LOGGING, WITHOUT_EFFECT, UNSUPPORTED].into_iter().flatten()
 }
 
 /// The flags that a command takes. What is not a command, such as `rabbet` or `docs`, takes the shared ones.

@@ -13,7 +13,7 @@ use rabbet_project::check_project_name;
 use rabbet_report::{Diagnostic, Result};
 use serde_json::json;
 
-use crate::{Status, commands, say};
+use crate::{Status, commands, print};
 use output::Output;
 use profiles_file::ProfilesFile;
 use questions::Questions;
@@ -50,6 +50,8 @@ pub fn command() -> Command {
             option("profile", "NAME")
                 .conflicts_with_all(["adapter", "set"])
                 .help("Use a profile that you have already"),
+            // dbt's `init` ends with `debug`, and rabbet's connects to nothing.
+            Arg::new("skip-debug").long("skip-debug").action(ArgAction::SetTrue).hide(true),
             Arg::new("skip-profile-setup")
                 .long("skip-profile-setup")
                 .short('s')
@@ -72,7 +74,7 @@ pub fn run(typed: &ArgMatches) -> Result<Status> {
     };
     let mut profile = None;
     if !typed.get_flag("skip-profile-setup") && !typed.contains_id("profile") {
-        let from_variable = std::env::var_os("DBT_PROFILES_DIR").filter(|it| !it.is_empty()).map(PathBuf::from);
+        let from_variable = rabbet_report::environment().path("DBT_PROFILES_DIR").map(PathBuf::from);
         let named = typed.get_one::<PathBuf>("profiles-dir").cloned().or(from_variable);
         let folder = named.unwrap_or_else(|| project.profiles_dir());
         let file = ProfilesFile::without(&project.profile, folder.join(PROFILES_FILE))?;
@@ -93,7 +95,7 @@ pub fn run(typed: &ArgMatches) -> Result<Status> {
     lines.push("\nNext:".into());
     lines.extend(project.new_name.iter().map(|name| format!("  cd {name}")));
     lines.push("  rabbet build\n".into());
-    say(&lines.join("\n"));
+    print(&lines.join("\n"));
     Ok(Status::Succeeded)
 }
 

@@ -32,7 +32,7 @@ impl Output {
         let registry = Registry::for_user();
         let question = format!("Warehouse ({})", registry.names().join(", "));
         let default = adapter.as_deref().unwrap_or(DEFAULT_ADAPTER);
-        let descriptor = questions.insist(&question, Some(default), |name| {
+        let descriptor = questions.ask_until_valid(&question, Some(default), |name| {
             Ok(registry.find(&name.unwrap_or_default())?.descriptor().clone())
         })?;
         let fields = Map::from_iter([("type".to_owned(), descriptor.name.as_str().into())]);
@@ -77,7 +77,7 @@ impl Output {
         let others: Vec<_> = self.names().filter(|name| !self.fields.contains_key(*name)).collect();
         questions.tell(&format!("Optional: {}. For a secret, type its name alone.", others.join(", ")));
         let mut set = |answer: Option<String>| answer.map(|setting| self.set(&setting)).transpose();
-        while questions.insist("field=value, or Enter to finish", None, &mut set)?.is_some() {}
+        while questions.ask_until_valid("field=value, or Enter to finish", None, &mut set)?.is_some() {}
         Ok(())
     }
 

@@ -33,7 +33,7 @@ impl Questions {
     }
 
     /// Asks until `read` accepts the answer. Where nobody can be asked, its refusal is final.
-    pub fn insist<T>(
+    pub fn ask_until_valid<T>(
         &self,
         question: &str,
         default: Option<&str>,

@@ -4,38 +4,24 @@ use std::borrow::Cow;
 use std::io;
 
 use jiff::Timestamp;
-use rabbet_report::{Level, mask_secrets};
+use rabbet_report::{Event, Level, Record, environment, mask_secrets};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::codes::code_of;
+use super::data::data;
+use super::names::name_and_code;
 
-/// The variables that JSON logs show under `extra`.
-const EXTRA_PREFIX: &str = "DBT_ENV_CUSTOM_ENV_";
-
-/// Events that are part of the progress lines or the summary, which have their own wording for a warning.
-const UNTAGGED_PREFIXES: [&str; 6] = ["Log", "RunResult", "EndOfRun", "Skipping", "Formatting", "Main"];
-
-pub struct Record {
+/// An event that has been put into words.
+pub struct Entry<'a> {
+    pub record: &'a Record,
     pub level: Level,
-    pub time: Timestamp,
-    pub name: String,
-    pub message: String,
-    /// JSON, or empty.
-    pub data: String,
-    /// JSON, or empty.
-    pub node_info: String,
+    time: Timestamp,
+    message: String,
 }
 
-impl Record {
-    pub fn new(level: Level) -> Self {
-        let [name, message, data, node_info] = Default::default();
-        Self { level, time: Timestamp::now(), name, message, data, node_info }
-    }
-
-    /// What the command was asked for, such as a line of `ls`. It is printed bare, and at every level.
-    pub fn is_answer(&self) -> bool {
-        self.name == "PrintEvent"
+impl<'a> Entry<'a> {
+    pub fn new(record: &'a Record, message: String) -> Self {
+        Self { record, level: record.event.level(), time: Timestamp::now(), message }
     }
 
     fn level_name(&self) -> &'static str {
@@ -49,10 +35,9 @@ impl Record {
 
     fn text(&self, colours: bool) -> Cow<'_, str> {
         let message = if colours { Cow::Borrowed(self.message.as_str()) } else { without_colours(&self.message) };
-        let needs_tag = self.level == Level::Warn
-            && !message.is_empty()
-            && !message.contains("WARNING")
-            && !UNTAGGED_PREFIXES.iter().any(|prefix| self.name.starts_with(prefix));
+        // Progress lines and the summary have their own wording for a warning.
+        let is_warning = matches!(self.record.event, Event::Warning { .. } | Event::Note { level: Level::Warn, .. });
+        let needs_tag = is_warning && !message.is_empty() && !message.contains("WARNING");
         match (needs_tag, colours) {
             (false, _) => message,
             (true, false) => format!("[WARNING]: {message}").into(),
@@ -85,53 +70,46 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(format: Format, colours: bool, invocation_id: &str) -> Self {
-        let extra = std::env::vars_os().filter_map(|(name, value)| {
-            Some((name.to_str()?.strip_prefix(EXTRA_PREFIX)?.to_owned(), mask_secrets(value.to_str()?).into()))
-        });
+        let extra = environment().custom().map(|(name, value)| (name.to_owned(), mask_secrets(value).into()));
         Self { format, colours, invocation_id: invocation_id.to_owned(), extra: extra.collect() }
     }
 
     /// Ends with a line break.
-    pub fn line(&self, record: &Record) -> String {
+    pub fn line(&self, entry: &Entry) -> String {
         match self.format {
-            Format::Json => self.json(record),
-            Format::Debug => self.debug(record),
-            _ if record.is_answer() => format!("{}\n", record.text(self.colours)),
-            _ => format!("{}  {}\n", record.time.strftime("%H:%M:%S"), record.text(self.colours)),
+            Format::Json => self.json(entry),
+            Format::Debug => self.debug(entry),
+            _ if entry.record.event.is_answer() => format!("{}\n", entry.text(self.colours)),
+            _ => format!("{}  {}\n", entry.time.strftime("%H:%M:%S"), entry.text(self.colours)),
         }
     }
 
-    fn debug(&self, record: &Record) -> String {
-        let time = record.time.strftime("%H:%M:%S%.6f");
-        let line = format!("{time} [{:<5}] [{}]: {}\n", record.level_name(), thread_name(), record.text(self.colours));
-        if record.name != "MainReportVersion" {
+    fn debug(&self, entry: &Entry) -> String {
+        let time = entry.time.strftime("%H:%M:%S%.6f");
+        let line = format!("{time} [{:<5}] [{}]: {}\n", entry.level_name(), thread_name(), entry.text(self.colours));
+        if !matches!(entry.record.event, Event::CommandStarted) {
             return line;
         }
         format!("\n\n{rule} {time} | {} {rule}\n{line}", self.invocation_id, rule = "=".repeat(30))
     }
 
-    fn json(&self, record: &Record) -> String {
-        let message = record.text(false);
-        let mut data: Map<String, Value> = serde_json::from_str(&record.data)
-            .unwrap_or_else(|_| Map::from_iter([("msg".to_owned(), without_colours(&record.message).into())]));
-        if let Ok(node_info) = serde_json::from_str(&record.node_info) {
-            data.entry("node_info").or_insert(node_info);
-        }
+    fn json(&self, entry: &Entry) -> String {
+        let (name, code) = name_and_code(&entry.record.event);
         let info = json!({
             "category": "",
-            "code": code_of(&record.name),
+            "code": code,
             "extra": self.extra,
             "invocation_id": self.invocation_id,
-            "level": record.level_name(),
-            "msg": message,
-            "name": record.name,
+            "level": entry.level_name(),
+            "msg": entry.text(false),
+            "name": name,
             "pid": std::process::id(),
             "thread": thread_name(),
-            "ts": format!("{:.6}", record.time),
+            "ts": format!("{:.6}", entry.time),
         });
         let mut line = Vec::new();
         // Writing JSON values to memory cannot fail.
-        let _ = json!({ "data": data, "info": info })
+        let _ = json!({ "data": data(entry.record, &entry.message), "info": info })
             .serialize(&mut serde_json::Serializer::with_formatter(&mut line, Spaced));
         String::from_utf8_lossy(&line).into_owned() + "\n"
     }
@@ -141,7 +119,7 @@ fn thread_name() -> String {
     std::thread::current().name().filter(|name| *name != "main").unwrap_or("MainThread").to_owned()
 }
 
-fn without_colours(text: &str) -> Cow<'_, str> {
+pub fn without_colours(text: &str) -> Cow<'_, str> {
     if text.contains('\x1b') { anstream::adapter::strip_str(text).to_string().into() } else { text.into() }
 }
 

@@ -3,29 +3,13 @@
 use std::fmt::Write;
 use std::time::Instant;
 
-use serde::Deserialize;
-
-use super::Record;
+use rabbet_report::{Event, Level, Record, mask_secrets};
 
 const SHOWN_NODES: usize = 8;
 const BAR_WIDTH: usize = 24;
 /// A line that wrapped could not be counted, and so not erased.
 const NO_WRAP: &str = "\x1b[?7l";
 const WRAP: &str = "\x1b[?7h";
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Data {
-    description: String,
-    total: usize,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct NodeInfo {
-    unique_id: String,
-    node_finished_at: String,
-}
 
 struct Running {
     unique_id: String,
@@ -51,26 +35,22 @@ impl Live {
 
     /// Says whether the record's line is still to be printed: a node's start is shown here in its place.
     pub fn follow(&mut self, record: &Record) -> bool {
-        let is_start = record.name == "LogStartLine";
-        let is_result = record.name.starts_with("Log") && record.name.ends_with("Result");
-        if !(is_start || is_result || record.name == "SkippingDetails") {
-            return true;
+        let Some(node) = &record.node else { return true };
+        match &record.event {
+            Event::NodeStarted { description, at } => {
+                self.total = at.total;
+                let description = mask_secrets(description).into_owned();
+                self.running.push(Running { unique_id: node.unique_id.clone(), description, since: Instant::now() });
+                return false;
+            }
+            Event::NodeFinished { .. } | Event::NodeSkipped { .. } => {
+                self.running.retain(|running| running.unique_id != node.unique_id);
+                self.finished += 1;
+                self.failed += usize::from(record.event.level() == Level::Error);
+            }
+            _ => {}
         }
-        let data: Data = serde_json::from_str(&record.data).unwrap_or_default();
-        let node: NodeInfo = serde_json::from_str(&record.node_info).unwrap_or_default();
-        if is_start {
-            self.total = data.total;
-            self.running.push(Running {
-                unique_id: node.unique_id,
-                description: data.description,
-                since: Instant::now(),
-            });
-        } else if !node.node_finished_at.is_empty() {
-            self.running.retain(|running| running.unique_id != node.unique_id);
-            self.finished += 1;
-            self.failed += usize::from(record.level == rabbet_report::Level::Error);
-        }
-        !is_start
+        true
     }
 
     /// What to send to put `lines` above the display, and bring it up to date. With no node running, it is gone.

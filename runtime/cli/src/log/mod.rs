@@ -1,25 +1,26 @@
 //! Prints events, and keeps them in `dbt.log`. Trouble with either never stops a run.
 
-mod codes;
+mod data;
 mod file;
 mod line;
 mod live;
+mod names;
+mod progress;
 mod subscriber;
+mod wording;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rabbet_report::Level;
+use rabbet_report::{Event, Level, Record, Style, environment};
 use serde::Deserialize;
 
 use file::LogFile;
-use line::{Format, Layout, Record};
+use line::{Entry, Format, Layout};
 use live::Live;
-
-/// Debug events that a person at a terminal sees too. In a pipe, the lines stay dbt's.
-const FOR_TERMINALS: [&str; 1] = ["SlowestModels"];
+use wording::Wording;
 
 /// The flags that steer logging.
 #[derive(Deserialize)]
@@ -31,6 +32,7 @@ pub struct LogOptions {
     use_colors: bool,
     #[serde(default)]
     use_colors_file: bool,
+    printer_width: usize,
     log_format: Format,
     log_format_file: Format,
     log_level: Threshold,
@@ -73,9 +75,9 @@ struct Sink<W> {
 }
 
 impl<W: Write> Sink<W> {
-    fn write(&self, record: &Record) {
-        if record.level >= self.least || record.is_answer() {
-            let line = self.layout.line(record);
+    fn write(&self, entry: &Entry) {
+        if entry.level >= self.least || entry.record.event.is_answer() {
+            let line = self.layout.line(entry);
             self.attempt(|writer| writer.write_all(line.as_bytes()));
         }
     }
@@ -98,14 +100,17 @@ impl<W: Write> Sink<W> {
 /// Whether standard output is a terminal that can move its cursor. Windows needs to be asked for that first.
 fn prepare_terminal() -> bool {
     let _ = anstream::AutoStream::always_ansi(io::stdout());
-    io::stdout().is_terminal() && std::env::var_os("TERM").is_none_or(|kind| kind != "dumb")
+    io::stdout().is_terminal() && environment().get("TERM") != Some("dumb")
 }
 
 pub struct Logger {
+    wording: Wording,
     console: Option<Sink<io::Stdout>>,
     /// Locked while the console is written, to keep the display and the screen in step.
     live: Option<Mutex<Live>>,
     file: Option<Sink<LogFile>>,
+    /// Each is logged once, however many nodes give it.
+    warnings: Mutex<std::collections::HashSet<String>>,
 }
 
 impl Logger {
@@ -128,7 +133,8 @@ impl Logger {
         let is_plain = options.log_format.or(Format::Text) == Format::Text
             && console.as_ref().is_some_and(|console| console.least == Level::Info);
         let live = (is_plain && prepare_terminal()).then(|| Mutex::new(Live::new(options.use_colors)));
-        let logger = Arc::new(Self { console, live, file });
+        let wording = Wording::new(Style { coloured: options.use_colors }, options.printer_width);
+        let logger = Arc::new(Self { wording, console, live, file, warnings: Mutex::default() });
         // It fails only if one is installed already.
         let _ = tracing::subscriber::set_global_default(logger.clone());
         logger
@@ -149,15 +155,23 @@ impl Logger {
     }
 
     fn write(&self, record: &Record) {
+        if let Event::Warning { message, .. } | Event::Note { level: Level::Warn, message } = &record.event
+            && !self.warnings.lock().insert(message.clone())
+        {
+            return;
+        }
+        let entry = &Entry::new(record, self.wording.message(&record.event));
+        // A person at a terminal sees this debug event too. In a pipe, the lines stay dbt's.
+        let is_for_terminal = entry.level > Level::Debug || matches!(record.event, Event::SlowestModels { .. });
         match (&self.console, &self.live) {
-            (Some(console), Some(live)) if record.level > Level::Debug || FOR_TERMINALS.contains(&&*record.name) => {
+            (Some(console), Some(live)) if is_for_terminal => {
                 let mut live = live.lock();
-                let line = if live.follow(record) { console.layout.line(record) } else { String::new() };
+                let line = if live.follow(record) { console.layout.line(entry) } else { String::new() };
                 console.draw(&mut live, &line);
             }
-            (console, _) => console.iter().for_each(|console| console.write(record)),
+            (console, _) => console.iter().for_each(|console| console.write(entry)),
         }
-        self.file.iter().for_each(|file| file.write(record));
+        self.file.iter().for_each(|file| file.write(entry));
     }
 
     fn wants_debug(&self) -> bool {

@@ -72,7 +72,7 @@ fn misuse_is_a_usage_error_that_says_why() {
     let cases = [
         ("biuld", "'build'"),
         ("run --selct a", "'--select'"),
-        ("seed --empty", "--empty"),
+        ("test --empty", "--empty"),
         ("run --threads many", "`many` is not a whole number"),
         ("run --vars n:1", "YAML map"),
         ("run --log-level loud", "loud"),
@@ -105,7 +105,7 @@ fn help_version_and_completions_need_no_project() {
     std::fs::remove_file(project.path("dbt_project.yml")).unwrap();
     project.rabbet("--help").exits_with(0).prints("run-operation").prints("Examples:");
     project.rabbet("source freshness -h").exits_with(0).prints("--select").prints("DBT_TARGET");
-    project.rabbet("--version").exits_with(0).prints("installed: 1.11.").prints(env!("CARGO_PKG_VERSION"));
+    project.rabbet("--version").exits_with(0).prints("installed: 1.12.").prints(env!("CARGO_PKG_VERSION"));
     project.rabbet("completions bash").exits_with(0).prints("--full-refresh");
 }
 

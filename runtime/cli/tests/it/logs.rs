@@ -62,6 +62,30 @@ fn a_secret_is_masked_on_screen_and_in_the_file() {
 }
 
 #[test]
+fn a_secret_is_masked_in_json_data_whether_it_is_a_text_a_key_or_a_number() {
+    let meta = "{'text': 'pin 73914682', '73914682': 'key', 'number': 73914682}";
+    let project = Project::on_duckdb().with_model("a", &format!("{{{{ config(meta={meta}) }}}} select 73914682 as n"));
+    let run = project.rabbet_with_env("--log-format json --debug run", &[("DBT_ENV_SECRET_PIN", "73914682")]);
+    let run = run.exits_with(0).prints("select ***** as n").omits("73914682");
+    assert_eq!(
+        run.events("LogModelResult")[0]["data"]["node_info"]["meta"],
+        serde_json::json!({"text": "pin *****", "*****": "key", "number": "*****"})
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn variables_that_are_not_utf_8_are_read_and_their_secrets_masked() {
+    let bytes = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes;
+    let project =
+        Project::on_duckdb().with_model("a", "{{ print(env_var('PLACE') ~ ' ' ~ env_var('COPY')) }} select 1");
+    let mut command = project.command("--log-format json compile");
+    command.env(bytes(b"DBT_ENV_CUSTOM_ENV_\xff"), "1").env("PLACE", bytes(b"caf\xe9"));
+    command.env("DBT_ENV_SECRET_KEY", bytes(b"hunter\xff2")).env("COPY", bytes(b"hunter\xff2"));
+    Run::of(&mut command).exits_with(0).prints("caf\u{fffd} *****").omits("hunter");
+}
+
+#[test]
 fn the_run_outlives_a_closed_pipe_and_a_log_that_cannot_be_written() {
     let project = project().with_file("logs", "a file is in the folder's way");
     let (reader, writer) = std::io::pipe().unwrap();

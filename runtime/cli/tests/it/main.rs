@@ -1,14 +1,19 @@
 //! End-to-end tests: each runs the binary on a small project, and checks rows, output and artifacts.
+#![allow(clippy::disallowed_methods, reason = "tests take their settings from variables")]
 
 mod adapters;
 mod background;
 mod batch_values;
+mod companions;
 mod conformance;
 mod connections;
+mod dbt_names;
 mod deferring;
 mod dependent_views;
 mod dependents;
+mod deprecations;
 mod dice;
+mod digests;
 mod docs_serve;
 mod errors;
 mod example;
@@ -17,9 +22,6 @@ mod extracts;
 mod faults;
 mod flags;
 mod header_comments;
-#[allow(dead_code, reason = "the transports' own tests use the rest")]
-#[path = "../../../transport/tests/it/http_server.rs"]
-mod http_server;
 mod init;
 mod inspecting;
 mod irreplaceable;
@@ -30,6 +32,7 @@ mod microbatch;
 #[cfg(unix)]
 mod mishaps;
 mod mysql;
+mod overrides;
 mod packages_in_use;
 mod rebuilds;
 mod run_hooks;
@@ -37,8 +40,12 @@ mod running;
 mod secrets;
 mod seeds;
 mod selection;
+mod semantics;
+mod settings_files;
 #[cfg(unix)]
 mod signals;
+mod sql_text;
+mod state_configs;
 pub mod support;
 #[cfg(target_os = "linux")]
 mod terminal;

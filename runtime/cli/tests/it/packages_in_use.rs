@@ -135,3 +135,29 @@ fn a_projects_own_view_can_take_the_place_of_a_table() {
     project.rabbet("run").exits_with(0);
     assert_eq!(project.rows("select amount from totals"), [["7"]]);
 }
+
+#[test]
+fn a_private_package_is_cloned_from_its_providers_ssh_address() {
+    let project = Project::on_duckdb()
+        .with_file("host/acme/kit.git/dbt_project.yml", "name: kit")
+        .with_file("packages.yml", "packages: [{private: acme/kit, provider: gitlab, revision: v1}]");
+    for arguments in ["init", "add .", "-c user.name=a -c user.email=a@example.com commit -m first", "tag v1"] {
+        let mut git = std::process::Command::new("git");
+        let done = git.current_dir(project.path("host/acme/kit.git")).args(arguments.split(' ')).output().unwrap();
+        assert!(done.status.success(), "{done:?}");
+    }
+    // git swaps the address for a folder, and may use no other protocol.
+    let key = format!("url.{}/.insteadOf", project.path("host").display());
+    let swap = [
+        ("GIT_CONFIG_COUNT", "1"),
+        ("GIT_CONFIG_KEY_0", &key),
+        ("GIT_CONFIG_VALUE_0", "git@gitlab.com:"),
+        ("GIT_ALLOW_PROTOCOL", "file"),
+    ];
+    project.rabbet_with_env("deps", &swap).exits_with(0);
+    assert!(project.path("dbt_packages/kit/dbt_project.yml").exists());
+    project.rabbet_with_env("deps", &swap).exits_with(0);
+
+    project.write("packages.yml", "packages: [{private: '../kit'}]");
+    project.rabbet_with_env("deps", &swap).exits_with(2).prints("is not a private package's name");
+}

@@ -21,15 +21,15 @@ on-run-end:
 }
 
 #[test]
-fn a_failed_start_hook_skips_later_hooks_and_under_the_flag_the_nodes() {
+fn a_failed_start_hook_skips_later_hooks_and_by_default_the_nodes() {
     let hooks = "on-run-start: [select nothing_there, select 1]";
     let project = Project::on_duckdb().with_settings(hooks).with_model("plain", "select 1 as id");
     project.rabbet("run").exits_with(1).prints("nothing_there");
-    assert_eq!(project.statuses(), ["demo-on-run-start-0: error", "demo-on-run-start-1: skipped", "plain: success"]);
+    assert_eq!(project.statuses(), ["demo-on-run-start-0: error", "demo-on-run-start-1: skipped", "plain: skipped"]);
 
-    let project = project.with_settings(&format!("{hooks}\nflags: {{skip_nodes_if_on_run_start_fails: true}}"));
+    let project = project.with_settings(&format!("{hooks}\nflags: {{skip_nodes_if_on_run_start_fails: false}}"));
     project.rabbet("run").exits_with(1);
-    assert_eq!(project.result("plain")["status"], "skipped");
+    assert_eq!(project.result("plain")["status"], "success");
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn running_nodes_show_live_and_the_summary_names_the_slowest() {
     assert!(!left.contains("of 3 done") && left.contains("1 of 3 OK") && left.contains("2 of 3 OK"), "{left}");
     assert!(left.contains("Failure in model broken") && left.contains("Slowest models:"), "{left}");
 
-    at_terminal(&project, "$RABBET run -s quick", "").prints("\x1b[32m");
+    at_terminal(&project, "DBT_ENV_SECRET_A=quick $RABBET run -s quick", "").prints("\x1b[32m").omits("quick");
     at_terminal(&project, "$RABBET run | cat", "").prints("START").omits("\x1b[").omits("Slowest");
 }
 

@@ -6,7 +6,8 @@ mod needs;
 use std::path::Path;
 
 use indexmap::IndexMap;
-pub use needs::Traits;
+pub use needs::Declared;
+use rabbet_contract::Strategy;
 use rabbet_report::{Diagnostic, Location, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -23,7 +24,7 @@ pub struct Case {
     pub name: String,
     pub about: String,
     pub needs: Map<String, Value>,
-    pub strategies: Vec<String>,
+    pub strategies: Vec<Strategy>,
     /// Added to `dbt_project.yml`.
     pub project: Map<String, Value>,
     pub files: IndexMap<String, String>,
@@ -111,27 +112,28 @@ impl TryFrom<Map<String, Value>> for Step {
 }
 
 impl Case {
-    pub fn built_in(traits: &Traits) -> Result<Vec<Self>> {
-        BUILT_IN.iter().map(|(name, text)| Self::parse(name, text, name, traits)).collect()
+    pub fn built_in(declared: &Declared) -> Result<Vec<Self>> {
+        BUILT_IN.iter().map(|(name, text)| Self::parse(name, text, name, declared)).collect()
     }
 
-    pub fn in_folder(folder: &Path, traits: &Traits) -> Result<Vec<Self>> {
+    pub fn in_folder(folder: &Path, declared: &Declared) -> Result<Vec<Self>> {
         let unreadable = |error| Diagnostic::runtime(format!("{} cannot be read: {error}", folder.display()));
         let read = |(name, path): &(String, std::path::PathBuf)| {
-            Self::parse(name, rabbet_files::read_text(path)?.as_str(), &path.display().to_string(), traits)
+            Self::parse(name, rabbet_files::read_text(path)?.as_str(), &path.display().to_string(), declared)
         };
         find::case_files(folder).map_err(unreadable)?.iter().map(read).collect()
     }
 
-    fn parse(name: &str, text: &str, file: &str, traits: &Traits) -> Result<Self> {
+    fn parse(name: &str, text: &str, file: &str, declared: &Declared) -> Result<Self> {
         let invalid =
             |reason: String| Diagnostic::parsing(format!("this is no valid case: {reason}")).at(Location::file(file));
         let mut tree = rabbet_files::yaml::parse(text, file)?.to_json();
         let listed = tree["strategies"].as_array().cloned().unwrap_or_default();
-        let held: Vec<_> = listed.iter().filter_map(Value::as_str).filter(|name| traits.has_strategy(name)).collect();
+        let mut held: Vec<_> = listed.iter().filter_map(Value::as_str).map(Strategy::from).collect();
+        held.retain(|strategy| declared.has_strategy(strategy));
         for_each_strategy(&mut tree, &held);
         let case: Self = serde_json::from_value(tree).map_err(|error| invalid(error.to_string()))?;
-        traits.lack(&case).map_err(&invalid)?;
+        declared.lack(&case).map_err(&invalid)?;
         if case.steps.is_empty() {
             return Err(invalid("it has no `steps`".into()));
         }
@@ -140,12 +142,12 @@ impl Case {
 }
 
 /// Repeats each entry whose key holds the placeholder, and each step but a run that does, once for each strategy.
-fn for_each_strategy(value: &mut Value, strategies: &[&str]) {
+fn for_each_strategy(value: &mut Value, strategies: &[Strategy]) {
     match value {
         Value::Object(entries) => {
             for (key, mut value) in std::mem::take(entries) {
                 if key.contains(STRATEGY) {
-                    let copy = |name: &&str| (key.replace(STRATEGY, &name.replace('+', "_")), filled(&value, name));
+                    let copy = |it: &Strategy| (key.replace(STRATEGY, &it.as_identifier()), filled(&value, it));
                     entries.extend(strategies.iter().map(copy));
                 } else {
                     for_each_strategy(&mut value, strategies);
@@ -157,7 +159,7 @@ fn for_each_strategy(value: &mut Value, strategies: &[&str]) {
             for mut item in std::mem::take(items) {
                 for_each_strategy(&mut item, strategies);
                 if item.is_object() && item.to_string().contains(STRATEGY) {
-                    items.extend(strategies.iter().map(|name| filled(&item, &name.replace('+', "_"))));
+                    items.extend(strategies.iter().map(|it| filled(&item, &it.as_identifier())));
                 } else {
                     items.push(item);
                 }
@@ -182,10 +184,10 @@ mod tests {
 
     use super::*;
 
-    fn traits(strategies: &[&str]) -> Traits {
+    fn declared(strategies: &[&str]) -> Declared {
         let mut descriptor = Descriptor::default();
-        descriptor.capabilities.strategies = strategies.iter().map(|name| (*name).to_owned()).collect();
-        Traits::of(&descriptor)
+        descriptor.capabilities.strategies = strategies.iter().map(|name| (*name).into()).collect();
+        Declared::of(&descriptor)
     }
 
     #[test]
@@ -193,12 +195,12 @@ mod tests {
         let text = "strategies: [merge, delete+insert, auto]
 files: {models/by_$strategy.sql: $strategy}
 steps: [{run: run, statuses: {by_$strategy: error}}, {table: by_$strategy, columns: id, rows: [[$strategy]]}]";
-        let case = Case::parse("x", text, "x", &traits(&["delete+insert", "auto"])).unwrap();
+        let case = Case::parse("x", text, "x", &declared(&["delete+insert", "auto"])).unwrap();
         let files: Vec<_> = case.files.iter().map(|(path, text)| format!("{path}: {text}")).collect();
         assert_eq!(files, ["models/by_delete_insert.sql: delete+insert", "models/by_auto.sql: auto"]);
         assert!(matches!(&case.steps[..], [Step::Run(run), Step::Ask(_), Step::Ask(_)] if run.statuses.len() == 2));
         assert!(matches!(&case.steps[2], Step::Ask(ask) if ask.rows == Some(vec![vec!["auto".into()]])));
-        assert!(traits(&["append"]).lack(&case).unwrap().is_some());
+        assert!(declared(&["append"]).lack(&case).unwrap().is_some());
     }
 
     #[test]
@@ -206,7 +208,7 @@ steps: [{run: run, statuses: {by_$strategy: error}}, {table: by_$strategy, colum
         for text in
             ["steps: [{run: run, skip: {}}]", "steps: [{query: x}]", "{needs: {indices: true}, steps: [{run: run}]}"]
         {
-            assert!(Case::parse("x", text, "x", &traits(&[])).is_err(), "{text}");
+            assert!(Case::parse("x", text, "x", &declared(&[])).is_err(), "{text}");
         }
     }
 }

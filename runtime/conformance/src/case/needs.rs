@@ -1,23 +1,28 @@
 //! What an adapter declares, and whether that is enough for a case.
 
-use rabbet_contract::{Column, Descriptor, Kind, OriginColumn, ProofQuestion, Read, Relation};
-use rabbet_plugin::{Adapter, Interface};
+use rabbet_contract::{Column, Descriptor, Kind, Microbatch, OriginColumn, ProofQuestion, Read, Relation, Strategy};
+use rabbet_plugin::{Adapter, Interface, capabilities_by_name};
 use rabbet_report::{Diagnostic, Heading};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::Case;
 
-/// The descriptor's `capabilities`, with a few more facts beside them.
-pub struct Traits(Value);
+pub struct Declared {
+    pub microbatch: Microbatch,
+    strategies: Vec<Strategy>,
+    /// The descriptor's `capabilities` and `conformance`, with a few more facts beside them.
+    by_name: Value,
+}
 
-impl Traits {
+impl Declared {
     pub fn of(descriptor: &Descriptor) -> Self {
-        let mut traits = json!(descriptor.capabilities);
-        traits["schemas"] = descriptor.relations.include.schema.into();
-        traits["max_name_length"] = descriptor.relations.max_name_length.into();
-        traits["parser"] = descriptor.proof.parser.as_deref().into();
-        (traits["proof"], traits["extracts"]) = (false.into(), false.into());
-        Self(traits)
+        let mut declared = capabilities_by_name(&descriptor.capabilities, &descriptor.conformance);
+        declared["schemas"] = descriptor.relations.include.schema.into();
+        declared["max_name_length"] = descriptor.relations.max_name_length.into();
+        declared["parser"] = descriptor.proof.parser.as_deref().into();
+        (declared["proof"], declared["extracts"]) = (false.into(), false.into());
+        let capabilities = &descriptor.capabilities;
+        Self { microbatch: capabilities.microbatch, strategies: capabilities.strategies.clone(), by_name: declared }
     }
 
     /// Also asks the adapter's code what it offers. Only a refusal counts as a lack: a crash must fail the cases.
@@ -37,32 +42,33 @@ impl Traits {
             && descriptor.proof.parser.is_some()
             && adapter.exports(Interface::Proof)?
             && !code.proof(&ProofQuestion::Surroundings).is_ok_and(|statements| statements.is_empty());
-        let mut traits = Self::of(descriptor);
-        (traits.0["proof"], traits.0["extracts"]) = (proof.into(), extracts.into());
-        Ok(traits)
+        let mut declared = Self::of(descriptor);
+        (declared.by_name["proof"], declared.by_name["extracts"]) = (proof.into(), extracts.into());
+        Ok(declared)
     }
 
     pub fn as_json(&self) -> &Value {
-        &self.0
+        &self.by_name
     }
 
     pub fn has(&self, name: &str) -> bool {
-        meets(&self.0[name], &true.into())
+        meets(&self.by_name[name], &true.into())
     }
 
-    pub fn has_strategy(&self, name: &str) -> bool {
-        meets(&self.0["strategies"], &name.into())
+    pub fn has_strategy(&self, strategy: &Strategy) -> bool {
+        self.strategies.contains(strategy)
     }
 
     /// What the case needs and the adapter does not declare. It is an error to need what no adapter can declare.
     pub fn lack(&self, case: &Case) -> Result<Option<String>, String> {
         let mut lacking = Vec::new();
         for (name, wanted) in &case.needs {
-            let declared = self.0.get(name).ok_or_else(|| format!("no capability is named `{name}`"))?;
-            lacking.extend((!meets(declared, wanted)).then(|| format!("{name}: {wanted}")));
+            let value = self.by_name.get(name).ok_or_else(|| format!("no capability is named `{name}`"))?;
+            lacking.extend((!meets(value, wanted)).then(|| format!("{name}: {wanted}")));
         }
-        if !case.strategies.is_empty() && !case.strategies.iter().any(|name| self.has_strategy(name)) {
-            lacking.push(format!("the strategy {}", case.strategies.join(" or ")));
+        if !case.strategies.is_empty() && !case.strategies.iter().any(|strategy| self.has_strategy(strategy)) {
+            let names: Vec<_> = case.strategies.iter().map(Strategy::as_str).collect();
+            lacking.push(format!("the strategy {}", names.join(" or ")));
         }
         Ok((!lacking.is_empty()).then(|| format!("needs {}", lacking.join(", "))))
     }

@@ -11,7 +11,12 @@ pub(super) fn function(name: &str) -> Option<Value> {
     Some(match name {
         "fromjson" => Value::function("fromjson", |args| {
             let ([json], [default]) = args.bind("fromjson", ["string"], ["default"])?;
-            Ok(json_loads(&text(&json, "the argument of fromjson()")?).unwrap_or_else(|_| or_none(default)))
+            let json = text(&json, "the argument of fromjson()")?;
+            let is_pythons_own = || json_loads(&json.replace("NaN", "0").replace("Infinity", "0")).is_ok();
+            match json_loads(&json) {
+                Err(_) if is_pythons_own() => Err(Error::new("NaN and Infinity are not supported in fromjson()")),
+                loaded => Ok(loaded.unwrap_or_else(|_| or_none(default))),
+            }
         }),
         "tojson" => Value::function("tojson", |args| {
             let ([value], [_, sort_keys]) = args.bind("tojson", ["value"], ["default", "sort_keys"])?;
@@ -20,6 +25,10 @@ pub(super) fn function(name: &str) -> Option<Value> {
         "fromyaml" => Value::function("fromyaml", |args| {
             let ([source], [default]) = args.bind("fromyaml", ["value"], ["default"])?;
             let parsed = source.as_str().and_then(|source| from_yaml(&yaml::parse(source, "fromyaml()").ok()?));
+            let is_written = |tag: &&str| parsed.is_none() && source.as_str().is_some_and(|it| it.contains(tag));
+            if let Some(tag) = ["!!set", "!!binary", "!!omap", "!!pairs"].into_iter().find(is_written) {
+                return Err(Error::new(format!("the tag `{tag}` is not supported in fromyaml()")));
+            }
             Ok(or_none(parsed.or(default)))
         }),
         "toyaml" => Value::function("toyaml", |args| {

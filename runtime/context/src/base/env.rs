@@ -1,7 +1,7 @@
 //! `env_var`, and the rule that secrets are read only for a connection or a package's address.
 
 use rabbet_jinja::{Args, Result, Value};
-use rabbet_report::{Diagnostic, SECRET_PREFIX};
+use rabbet_report::{Diagnostic, environment};
 
 use crate::values::text;
 
@@ -9,8 +9,6 @@ use crate::values::text;
 /// that the logs would fail to mask.
 const SECRET_START: &str = "$$$DBT_SECRET_START$$$";
 const SECRET_END: &str = "$$$DBT_SECRET_END$$$";
-
-const METADATA_PREFIX: &str = "DBT_ENV_CUSTOM_ENV_";
 
 /// One call of `env_var`.
 pub(crate) struct EnvVar {
@@ -25,7 +23,7 @@ impl EnvVar {
     }
 
     pub fn public(self) -> Result<Value> {
-        if self.name.starts_with(SECRET_PREFIX) {
+        if environment().is_secret(&self.name) {
             let refusal = format!("`{}` is a secret, so only profiles.yml and packages.yml may read it", self.name);
             return Err(Diagnostic::parsing(refusal).into());
         }
@@ -35,8 +33,8 @@ impl EnvVar {
     /// The caller passes the finished text through [`reveal_secrets`].
     pub fn public_or_placeholder(self) -> Result<Value> {
         let Self { name, default } = self;
-        match read(&name) {
-            Some(_) if name.starts_with(SECRET_PREFIX) => Ok(format!("{SECRET_START}{name}{SECRET_END}").into()),
+        match environment().get(&name) {
+            Some(_) if environment().is_secret(&name) => Ok(format!("{SECRET_START}{name}{SECRET_END}").into()),
             value => value.map(Value::from).or(default).ok_or_else(|| {
                 let missing = Diagnostic::parsing(format!("Env var required but not provided: '{name}'"));
                 missing.hint(format!("set it, or give a default: env_var('{name}', '…')")).into()
@@ -45,16 +43,12 @@ impl EnvVar {
     }
 }
 
-pub(crate) fn read(name: &str) -> Option<String> {
-    std::env::var_os(name).map(|value| value.to_string_lossy().into_owned())
-}
-
 pub(crate) fn reveal_secrets(text: &str) -> String {
     let mut pieces = text.split(SECRET_START);
     let mut revealed = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece.split_once(SECRET_END).and_then(|(name, after)| Some((read(name)?, after))) {
-            Some((secret, after)) => revealed.extend([&secret, after]),
+        match piece.split_once(SECRET_END).and_then(|(name, after)| Some((environment().get(name)?, after))) {
+            Some((secret, after)) => revealed.extend([secret, after]),
             None => revealed.extend([SECRET_START, piece]),
         }
     }
@@ -63,7 +57,5 @@ pub(crate) fn reveal_secrets(text: &str) -> String {
 
 /// Jinja's `dbt_metadata_envs`.
 pub(crate) fn metadata() -> Value {
-    Value::dict(std::env::vars_os().filter_map(|(name, value)| {
-        Some((name.to_str()?.strip_prefix(METADATA_PREFIX)?.to_owned(), value.to_string_lossy().into_owned()))
-    }))
+    Value::dict(environment().custom())
 }

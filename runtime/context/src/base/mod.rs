@@ -7,7 +7,7 @@ pub(crate) mod vars;
 use std::sync::{Arc, LazyLock};
 
 use rabbet_jinja::{Args, DateTime, Error, Object, Result, Value};
-use rabbet_report::{Event, Level};
+use rabbet_report::Event;
 
 use crate::values::{is_set, nothing, or_none};
 use crate::{DBT_VERSION, RunInfo};
@@ -15,7 +15,7 @@ use crate::{DBT_VERSION, RunInfo};
 /// What [`member`] answers, with `env_var` and `var`, which each kind of context answers itself.
 pub(crate) const NAMES: &str = "dbt_version rabbet_version invocation_id run_started_at thread_id modules flags \
     return log print fromjson tojson fromyaml toyaml set set_strict zip zip_strict diff_of_two_dicts local_md5 \
-    env_var var";
+    otel_trace_id otel_span_id env_var var";
 
 pub(crate) fn member(run: &Arc<RunInfo>, name: &str) -> Option<Value> {
     static MODULES: LazyLock<Value> = LazyLock::new(rabbet_jinja::modules);
@@ -31,6 +31,9 @@ pub(crate) fn member(run: &Arc<RunInfo>, name: &str) -> Option<Value> {
             let ([value], []) = args.bind("return", ["data"], [])?;
             Err(Error::returning(value))
         }),
+        // What dbt gives when nothing is traced.
+        "otel_trace_id" => Value::function("otel_trace_id", |_| Ok("0".repeat(32).into())),
+        "otel_span_id" => Value::function("otel_span_id", |_| Ok("0".repeat(16).into())),
         "log" => Value::function("log", log),
         "print" => {
             let silent = run.no_print;
@@ -52,26 +55,22 @@ fn whole_microseconds(moment: jiff::Timestamp) -> jiff::Timestamp {
 
 fn log(args: Args) -> Result<Value> {
     let ([message], [info]) = args.bind("log", ["msg"], ["info"])?;
-    let (level, name) = if is_set(info) { (Level::Info, "JinjaLogInfo") } else { (Level::Debug, "JinjaLogDebug") };
-    emit(level, name, &message.to_string());
+    Event::JinjaLog { message: message.to_string(), is_info: is_set(info) }.emit();
     Ok(nothing())
 }
 
 pub(crate) fn print(text: &str) {
-    emit(Level::Info, "PrintEvent", text);
-}
-
-fn emit(level: Level, name: &str, message: &str) {
-    Event::new(level, name, message).data(serde_json::json!({ "msg": message })).emit();
+    Event::Print { text: text.to_owned() }.emit();
 }
 
 struct Flags(Arc<RunInfo>);
 
 impl Flags {
     /// dbt always defines these.
-    const STANDARD: &str = "CACHE_SELECTED_ONLY DEBUG EMPTY FAIL_FAST FULL_REFRESH INDIRECT_SELECTION INTROSPECT \
-        INVOCATION_COMMAND LOG_CACHE_EVENTS LOG_FORMAT LOG_PATH NO_PRINT PARTIAL_PARSE PRINTER_WIDTH PROFILES_DIR \
-        QUIET SEND_ANONYMOUS_USAGE_STATS STATIC_PARSER STORE_FAILURES TARGET_PATH USE_COLORS \
+    const STANDARD: &str = "CACHE_SELECTED_ONLY DEBUG EMPTY FAIL_FAST FULL_REFRESH HINTS_ENABLED INDIRECT_SELECTION \
+        INTROSPECT INVOCATION_COMMAND LOG_CACHE_EVENTS LOG_FORMAT LOG_PATH MAXIMUM_SEED_SIZE_MIB NO_PRINT \
+        PARTIAL_PARSE PRINTER_WIDTH PROFILES_DIR QUIET REQUIRE_SQL_HEADER_IN_TEST_CONFIGS SEND_ANONYMOUS_USAGE_STATS \
+        STATIC_PARSER STORE_FAILURES TARGET_PATH USE_COLORS \
         USE_EXPERIMENTAL_PARSER VERSION_CHECK WARN_ERROR WARN_ERROR_OPTIONS WHICH WRITE_JSON";
 }
 

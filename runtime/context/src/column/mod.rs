@@ -128,17 +128,12 @@ impl Column {
 
     /// The members of `STRUCT(a INTEGER, "b c" STRUCT(…))`. A list of structs has none.
     fn fields(&self) -> Vec<Self> {
-        let inside = self.dtype.split_once('(').and_then(|(_, rest)| rest.trim_end().strip_suffix(')'));
-        let members = inside.filter(|_| self.is_struct()).map(|inside| split_outside_nesting(inside, ','));
         let quote = self.descriptor.relations.quote_character.to_string();
-        let field = |member: &str| {
-            let member = member.trim();
-            let written = *split_outside_nesting(member, ' ').first()?;
+        let field = |(written, data_type): (&str, &str)| {
             let unquoted = written.strip_prefix(&quote).and_then(|name| name.strip_suffix(&quote));
-            let name = unquoted.unwrap_or(written).replace(&quote.repeat(2), &quote);
-            Some(Self::new(&self.descriptor, &name, member[written.len()..].trim()))
+            Self::new(&self.descriptor, &unquoted.unwrap_or(written).replace(&quote.repeat(2), &quote), data_type)
         };
-        members.into_iter().flatten().filter_map(field).collect()
+        rabbet_sql::struct_fields(&self.dtype, &self.descriptor.syntax).into_iter().map(field).collect()
     }
 
     fn flatten(&self) -> Vec<Self> {
@@ -149,21 +144,6 @@ impl Column {
         let leaves = fields.iter().flat_map(Self::flatten);
         leaves.map(|leaf| Self { name: format!("{}.{}", self.name, leaf.name), ..leaf }).collect()
     }
-}
-
-fn split_outside_nesting(text: &str, separator: char) -> Vec<&str> {
-    let (mut depth, mut open_quote) = (0_i32, None);
-    let splits_at = |c: char| {
-        match (open_quote, c) {
-            (Some(quote), _) if quote == c => open_quote = None,
-            (None, '"' | '\'' | '`') => open_quote = Some(c),
-            (None, '(') => depth += 1,
-            (None, ')') => depth -= 1,
-            _ => {}
-        }
-        c == separator && depth == 0 && open_quote.is_none()
-    };
-    text.split(splits_at).collect()
 }
 
 impl fmt::Debug for Column {

@@ -14,6 +14,10 @@ impl Object for Column {
         "Column"
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        self.descriptor.unsupported.column.iter().any(|it| it == name)
+    }
+
     fn attr(&self, name: &str) -> Result<Option<Value>> {
         Ok(Some(match name {
             "name" | "column" => self.name.as_str().into(),
@@ -23,6 +27,7 @@ impl Object for Column {
             "char_size" => self.char_size.into(),
             "numeric_precision" => self.numeric_precision.into(),
             "numeric_scale" => self.numeric_scale.into(),
+            "TYPE_LABELS" => Value::dict(&self.descriptor.columns.labels),
             "fields" if self.descriptor.columns.structs => self.fields().into(),
             _ => return Ok(None),
         }))
@@ -106,6 +111,10 @@ fn size<T: FromStr>(argument: Option<Value>) -> Result<Option<T>> {
 impl Object for ColumnClass {
     fn type_name(&self) -> &str {
         "type"
+    }
+
+    fn is_unsupported(&self, name: &str) -> bool {
+        self.0.unsupported.column.iter().any(|it| it == name)
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {

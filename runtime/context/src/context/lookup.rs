@@ -17,13 +17,13 @@ impl Context {
             return Ok(Some(added.clone()));
         }
         match self.globals().library.named(self.package(), name) {
-            Some(Named::Macro(found)) if self.sees(&found) => Ok(Some(self.macro_value(&found))),
+            Some(Named::Macro(found)) if self.is_visible(&found) => Ok(Some(self.macro_value(&found))),
             Some(Named::Package(name)) => Ok(Some(Package { context: self.clone(), name }.into())),
-            _ => Ok(self.member(name)?.or_else(|| Some(self.macro_value(self.last_resort(name)?)))),
+            _ => Ok(self.member(name)?.or_else(|| Some(self.macro_value(self.fallback_macro(name)?)))),
         }
     }
 
-    fn last_resort(&self, name: &str) -> Option<&Arc<LibraryMacro>> {
+    fn fallback_macro(&self, name: &str) -> Option<&Arc<LibraryMacro>> {
         let library = &self.globals().library;
         let mut visible = self.state().visible_macros.get().into_iter().flat_map(|ids| ids.iter());
         library.inherited(name).or_else(|| visible.find_map(|id| library.by_id(id).filter(|it| it.name == name)))
@@ -34,7 +34,7 @@ impl Context {
         self.state().visible_macros.get_or_init(|| unique_ids);
     }
 
-    pub(super) fn sees(&self, found: &LibraryMacro) -> bool {
+    pub(super) fn is_visible(&self, found: &LibraryMacro) -> bool {
         let hidden = self.state().visible_macros.get().is_some_and(|visible| !visible.contains(&found.unique_id));
         !hidden || !self.state().running_macros.lock().is_empty()
     }
@@ -55,13 +55,13 @@ impl rabbet_jinja::Context for Scope {
             }
         }
         running.push(definition.clone());
-        self.rights.enter_macro();
+        self.permissions.enter_macro();
         Ok(())
     }
 
     fn leave_macro(&self, _: &Arc<MacroDef>) {
         self.state.running_macros.lock().pop();
-        self.rights.leave_macro();
+        self.permissions.leave_macro();
     }
 
     fn macro_attr(&self, definition: &Arc<MacroDef>, name: &str) -> Option<Value> {

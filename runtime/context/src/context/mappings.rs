@@ -27,9 +27,12 @@ impl Object for Package {
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {
+        if let Some(replacement) = self.context.replaced_in(&self.name, name) {
+            return Ok(Some(replacement));
+        }
         let inherited = || self.context.globals().library.inherited(name).filter(|_| &*self.name == CORE);
         let found = self.macros().and_then(|macros| macros.get(name)).or_else(inherited);
-        Ok(found.filter(|found| self.context.sees(found)).map(|found| self.context.macro_value(found)))
+        Ok(found.filter(|found| self.context.is_visible(found)).map(|found| self.context.macro_value(found)))
     }
 
     fn item(&self, key: &Value) -> Result<Option<Value>> {
@@ -76,10 +79,10 @@ impl Names {
         names.into_iter().map(Value::from).collect()
     }
 
-    /// An adapter could otherwise plant text that is later rendered with the project's rights.
+    /// An adapter could otherwise plant text that is later rendered with the project's permissions.
     fn set(&self, name: &Value, value: Value) -> Result<()> {
         let (Self::All(context) | Self::Members(context)) = self;
-        context.0.rights.require_project("change `context`")?;
+        context.0.permissions.require_project("change `context`")?;
         context.set(&name.to_string(), value);
         Ok(())
     }

@@ -16,8 +16,8 @@ use crate::column::ColumnClass;
 use crate::config::ConfigObject;
 use crate::exceptions::{Exceptions, validation};
 use crate::model::{drop_nulls, model_value};
-use crate::relation::{RelationClass, drop_doubled_aliases};
-use crate::rights::Rights;
+use crate::permissions::Permissions;
+use crate::relation::RelationClass;
 use crate::run_config::ReferenceFunction;
 use crate::values::{Attributes, check_nesting, nothing, text};
 use crate::{Json, base, references, results};
@@ -68,7 +68,7 @@ impl Context {
                 self.running().map_or_else(|| Value::from(Vec::<Value>::new()), |it| it.runtime.selected_resources())
             }
             "invocation_args_dict" => self.kept(name, || (&globals.run().args).into()),
-            "dbt_metadata_envs" if self.0.rights == Rights::Project => env::metadata(),
+            "dbt_metadata_envs" if self.0.permissions == Permissions::Project => env::metadata(),
             "dbt_metadata_envs" => empty_dict(),
             "sql" => node.filter(|node| node.language == Language::Sql).and_then(|it| self.compiled_code(it)).into(),
             "pre_hooks" => node.map(|node| self.hooks(name, &node.config.pre_hook)).into(),
@@ -138,7 +138,7 @@ impl Context {
     }
 
     fn compiled_code(&self, node: &Node) -> Option<String> {
-        let cloning = self.globals().run().flags.get("WHICH").is_some_and(|command| command == "clone");
+        let cloning = self.globals().run().is_clone;
         match node.deferred.as_ref().filter(|_| cloning) {
             Some(original) => {
                 let name = original.relation_name.clone();
@@ -149,9 +149,13 @@ impl Context {
         }
     }
 
-    /// An adapter gets a copy, so that it cannot add a hook that would run with the project's rights.
+    /// An adapter gets a copy, so that it cannot add a hook that would run with the project's permissions.
     fn hooks(&self, name: &str, hooks: &[Hook]) -> Value {
-        if self.0.rights == Rights::Project { self.kept(name, || without_nulls(&hooks)) } else { without_nulls(&hooks) }
+        if self.0.permissions == Permissions::Project {
+            self.kept(name, || without_nulls(&hooks))
+        } else {
+            without_nulls(&hooks)
+        }
     }
 
     fn macro_stack(&self) -> Value {
@@ -160,7 +164,7 @@ impl Context {
     }
 
     fn env_var(&self, args: Args) -> Result<Value> {
-        self.0.rights.require_project("read environment variables")?;
+        self.0.permissions.require_project("read environment variables")?;
         let wanted = EnvVar::from_args(args)?;
         self.note(|| Setting::EnvVar(wanted.name.clone()));
         match self.unit_test().and_then(|setup| setup.env_vars.get(&wanted.name)) {
@@ -169,14 +173,17 @@ impl Context {
         }
     }
 
-    /// What the project wrote in the node's config, such as a hook, keeps the project's rights whoever renders it.
+    /// What the project wrote in the node's config, such as a hook, keeps the project's permissions whoever renders it.
     fn render_argument(&self, args: Args) -> Result<Value> {
         let ([source], []) = args.bind("render", ["string"], [])?;
         let source = source.to_string();
         let is_configured = || self.node().is_some_and(|node| node.config.iter().any(|(_, it)| holds(it, &source)));
-        let rights =
-            if self.0.rights == Rights::Project || is_configured() { Rights::Project } else { Rights::Adapter };
-        self.with_rights(rights).render_nested("the text given to render()", &source)
+        let permissions = if self.0.permissions == Permissions::Project || is_configured() {
+            Permissions::Project
+        } else {
+            Permissions::Adapter
+        };
+        self.with_permissions(permissions).render_nested("the text given to render()", &source)
     }
 
     /// Renders text that was itself found while rendering. `label` stands for its file in errors.
@@ -190,7 +197,7 @@ impl Context {
         depth.fetch_add(1, Ordering::Relaxed);
         let rendered = template.render(self.jinja(), Undefined::Normal);
         depth.fetch_sub(1, Ordering::Relaxed);
-        Ok(drop_doubled_aliases(rendered?).into())
+        Ok(self.drop_doubled_aliases(rendered?).into())
     }
 
     fn write(&self, args: Args) -> Result<Value> {
@@ -199,7 +206,7 @@ impl Context {
             return Err(Error::new("write() needs a node; a macro or a source has no file under target/run"));
         }
         if let Some(path) = self.running().and_then(|running| running.options.run_path.as_ref()) {
-            rabbet_files::write_text(path, &mask_secrets(&drop_doubled_aliases(payload.to_string())))?;
+            rabbet_files::write_text(path, &mask_secrets(&self.drop_doubled_aliases(payload.to_string())))?;
             self.state().has_written.store(true, Ordering::Relaxed);
         }
         Ok(nothing())
@@ -211,7 +218,8 @@ impl Context {
         let seed = seed.ok_or_else(|| Error::new("load_agate_table() works only while a seed is being loaded"))?;
         let table =
             self.running().map(|running| unmetered(|| running.adapter.load_agate_table(self, seed))).transpose()?;
-        Ok(table.unwrap_or_default().into())
+        let table = table.unwrap_or_default();
+        Ok(if self.globals().run().empty { table.emptied() } else { table }.into())
     }
 }
 
@@ -221,11 +229,11 @@ impl VarScope for Context {
         replaced.into_iter().chain(self.globals().var_layers(self.package())).collect()
     }
 
-    /// The project wrote the var, so it has the project's rights, whoever reads it.
+    /// The project wrote the var, so it has the project's permissions, whoever reads it.
     fn var_value(&self, name: &str, written: &yaml::Node) -> Result<Value> {
         match &written.value {
             Yaml::Text(text) if has_jinja(text) => {
-                self.with_rights(Rights::Project).render_nested(&format!("the var `{name}`"), text)
+                self.with_permissions(Permissions::Project).render_nested(&format!("the var `{name}`"), text)
             }
             Yaml::List(_) | Yaml::Map(_) => Ok(self.kept(&format!("var {name}"), || yaml_value(written))),
             _ => Ok(yaml_value(written)),

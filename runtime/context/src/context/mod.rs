@@ -17,9 +17,8 @@ use rabbet_report::{Diagnostic, Location, Result};
 pub use watch::Setting;
 
 use crate::library::CORE;
-use crate::relation::drop_doubled_aliases;
+use crate::permissions::Permissions;
 use crate::results::Results;
-use crate::rights::Rights;
 use crate::runtime::Running;
 use crate::{Batch, Globals, LibraryMacro, Recorded, StoredResult, UnitTestSetup};
 
@@ -30,7 +29,7 @@ pub struct Context(Arc<Scope>);
 /// A context as the code of one file sees it.
 struct Scope {
     state: Arc<State>,
-    rights: Rights,
+    permissions: Permissions,
 }
 
 pub(crate) enum Subject {
@@ -64,9 +63,9 @@ struct State {
     results: Mutex<Results>,
     running_macros: Mutex<Vec<Arc<MacroDef>>>,
     nested_renders: AtomicUsize,
-    ran_users_macros: AtomicBool,
+    ran_users_macros: Arc<AtomicBool>,
     /// Set if they are watched.
-    settings_read: OnceLock<watch::Noted>,
+    settings_read: OnceLock<watch::SettingsRead>,
     has_written: AtomicBool,
 }
 
@@ -90,16 +89,16 @@ impl Context {
             results: Mutex::default(),
             running_macros: Mutex::default(),
             nested_renders: AtomicUsize::default(),
-            ran_users_macros: AtomicBool::default(),
+            ran_users_macros: Arc::default(),
             settings_read: OnceLock::new(),
             has_written: AtomicBool::default(),
         };
-        Self(Arc::new(Scope { state: Arc::new(state), rights: Rights::Project }))
+        Self(Arc::new(Scope { state: Arc::new(state), permissions: Permissions::Project }))
     }
 
     /// `at` gives the file, and the line on which `text` starts.
     pub fn render(&self, text: &str, at: &Location) -> Result<String> {
-        template(text, at)?.render(self.jinja(), self.undefined()).map(drop_doubled_aliases)
+        template(text, at)?.render(self.jinja(), self.undefined()).map(|sql| self.drop_doubled_aliases(sql))
     }
 
     /// As [`Context::render`], but a lone expression keeps its type.
@@ -122,8 +121,9 @@ impl Context {
         self.lookup(name).ok().flatten()
     }
 
-    /// Makes a macro (`name` or `package.name`) give a constant, by whichever name it is called. A name that is
-    /// not a macro's, such as `run_started_at`, gets the value itself.
+    /// Makes a macro (`name` or `package.name`) give a constant. As in dbt, one of the root project's is replaced only
+    /// under the name that is given, and any other under both. A name that is not a macro's, such as
+    /// `run_started_at`, gets the value itself.
     pub fn replace_macro(&self, name: &str, returns: Value) {
         let bare = name.strip_prefix("dbt.").unwrap_or(name);
         let meant = [self.macro_named(name), self.macro_named(bare), self.macro_named(&format!("{CORE}.{bare}"))];
@@ -131,8 +131,20 @@ impl Context {
             return self.set(name, returns);
         }
         let constant = Value::function("macro", move |_| Ok(returns.clone()));
-        let replaced = meant.into_iter().flatten().map(|original| (original.unique_id.clone(), constant.clone()));
-        self.state().replaced.write().extend(replaced);
+        for original in meant.into_iter().flatten() {
+            let is_roots = *original.package == self.globals().project().name;
+            match (is_roots, bare.contains('.')) {
+                (true, false) => self.set(bare, constant.clone()),
+                (true, true) => drop(self.state().replaced.write().insert(bare.to_owned(), constant.clone())),
+                (false, _) => drop(self.state().replaced.write().insert(original.unique_id.clone(), constant.clone())),
+            }
+        }
+    }
+
+    /// What a unit test has put in the place of `package.name`.
+    fn replaced_in(&self, package: &str, name: &str) -> Option<Value> {
+        let replaced = self.state().replaced.read();
+        if replaced.is_empty() { None } else { replaced.get(&format!("{package}.{name}")).cloned() }
     }
 
     /// Calls `name` or `package.name` as a template would, so that a project's override wins.
@@ -170,7 +182,7 @@ impl Context {
         if !self.globals().is_built_in(&callee.package) {
             self.state().ran_users_macros.store(true, Ordering::Relaxed);
         }
-        callee.definition.bind(self.with_rights(self.globals().rights_of(callee, self.0.rights)).0)
+        callee.definition.bind(self.with_permissions(self.globals().permissions_of(callee, self.0.permissions)).0)
     }
 
     /// What a `statement` stored. Reading it here does not use it up.
@@ -232,6 +244,11 @@ impl Context {
         self.state().ran_users_macros.load(Ordering::Relaxed)
     }
 
+    /// What [`Self::ran_users_macros`] reads, for a function that must not hold the context.
+    pub fn users_macros_flag(&self) -> Arc<AtomicBool> {
+        self.state().ran_users_macros.clone()
+    }
+
     /// The same value at each use. It must not hold this context, which would then never be freed.
     pub(crate) fn kept(&self, key: &str, make: impl FnOnce() -> Value) -> Value {
         let known = self.state().kept.lock().get(key).cloned();
@@ -251,11 +268,11 @@ impl Context {
         &self.0.state
     }
 
-    fn with_rights(&self, rights: Rights) -> Self {
-        if rights == self.0.rights {
+    fn with_permissions(&self, permissions: Permissions) -> Self {
+        if permissions == self.0.permissions {
             self.clone()
         } else {
-            Self(Arc::new(Scope { state: self.0.state.clone(), rights }))
+            Self(Arc::new(Scope { state: self.0.state.clone(), permissions }))
         }
     }
 

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Context;
-use crate::base::env;
-use crate::rights::Rights;
+use crate::permissions::Permissions;
 use crate::{Globals, Json};
 
 /// Something that a macro can read. The names are stored.
@@ -29,7 +28,7 @@ pub enum Setting {
     Properties,
 }
 
-pub(super) type Noted = Arc<Mutex<BTreeSet<Setting>>>;
+pub(super) type SettingsRead = Arc<Mutex<BTreeSet<Setting>>>;
 
 impl Setting {
     /// A var is as it was written: whatever its Jinja reads is noted too.
@@ -41,7 +40,7 @@ impl Setting {
                 let written = globals.var_layers(&node.package_name).find_map(|layer| layer.get(name));
                 json!(written.map(|value| [value.to_json()]))
             }
-            Self::EnvVar(name) => json!(env::read(name)),
+            Self::EnvVar(name) => json!(rabbet_report::environment().get(name)),
             Self::Flag(name) => json!(globals.run().flags.get(name)),
             Self::Invocation => json!(globals.run().invocation_id),
             Self::Properties => json!([node.description, node.columns, node.as_model().map(|it| &it.constraints)]),
@@ -66,7 +65,7 @@ impl std::fmt::Display for Setting {
 impl Context {
     /// From now on, notes each [`Setting`] that is read.
     pub fn watch_settings(&self) {
-        self.state().settings_read.get_or_init(Noted::default);
+        self.state().settings_read.get_or_init(SettingsRead::default);
     }
 
     pub fn settings_read(&self) -> BTreeSet<Setting> {
@@ -89,7 +88,7 @@ impl Context {
             "target" | "env" => return Value::object(Target { fields: value, noted: noted.clone() }),
             "flags" => return Value::object(Flags { flags: value, noted: noted.clone() }),
             "invocation_id" | "run_started_at" => self.note(|| Setting::Invocation),
-            "model" if self.0.rights == Rights::Adapter => self.note(|| Setting::Properties),
+            "model" if self.0.permissions == Permissions::Adapter => self.note(|| Setting::Properties),
             _ => {}
         }
         value
@@ -98,7 +97,7 @@ impl Context {
 
 struct Target {
     fields: Value,
-    noted: Noted,
+    noted: SettingsRead,
 }
 
 impl Target {
@@ -141,7 +140,7 @@ impl Object for Target {
 
 struct Flags {
     flags: Value,
-    noted: Noted,
+    noted: SettingsRead,
 }
 
 impl Object for Flags {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rabbet_report::{Diagnostic, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Result, Warning, warn_or_error};
 
 use super::LibraryMacro;
 use crate::Globals;
@@ -55,9 +55,9 @@ impl Globals {
         if !is_imported || !names.iter().any(|name| library.built_in.contains_key(name)) {
             return Ok(best);
         }
-        if self.project().packages_override_materializations {
+        if !self.project().flags.require_explicit_package_overrides_for_builtin_materializations {
             let warning = format!("the package `{}` replaces the built-in `{name}` materialization", best.package);
-            return warn_or_error("PackageMaterializationOverrideDeprecation", &warning).map(|()| best);
+            return warn_or_error(Warning::PackageMaterializationOverrideDeprecation, warning).map(|()| best);
         }
         let own = |name: &String| library.defined_in(&library.root, name).or_else(|| library.built_in.get(name));
         names.iter().find_map(own).ok_or_else(|| self.no_materialization(name))

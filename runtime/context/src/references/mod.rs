@@ -21,7 +21,7 @@ pub(crate) fn reference(context: &Context, args: Args) -> Result<Value> {
         return Ok(resolver.reference(&call)?.into());
     }
     context.recorded().refs.push(call);
-    Ok(stand_in(context).into())
+    Ok(placeholder(context).into())
 }
 
 pub(crate) fn source(context: &Context, args: Args) -> Result<Value> {
@@ -30,7 +30,7 @@ pub(crate) fn source(context: &Context, args: Args) -> Result<Value> {
         return Ok(resolver.source(&call)?.into());
     }
     context.recorded().sources.push(call);
-    Ok(stand_in(context).into())
+    Ok(placeholder(context).into())
 }
 
 pub(crate) fn function(context: &Context, args: Args) -> Result<Value> {
@@ -39,7 +39,7 @@ pub(crate) fn function(context: &Context, args: Args) -> Result<Value> {
         return Ok(resolver.function(&call)?.into());
     }
     context.recorded().functions.push(call);
-    Ok(stand_in(context).with_kind(RelationKind::Function).into())
+    Ok(placeholder(context).with_kind(RelationKind::Function).into())
 }
 
 pub(crate) fn metric(context: &Context, args: Args) -> Result<Value> {
@@ -60,7 +60,7 @@ pub(crate) fn this(context: &Context, node: &Node) -> Value {
 }
 
 /// While parsing, every reference gives the node's own relation.
-fn stand_in(context: &Context) -> Relation {
+fn placeholder(context: &Context) -> Relation {
     let (globals, target) = (context.globals(), context.globals().target());
     match context.node() {
         Some(node) => globals.node_relation(node),

@@ -116,13 +116,13 @@ impl<'a> Resolver<'a> {
     }
 
     fn check_access(&self, target: &Node) -> Result<()> {
-        let node = self.context.node();
-        if node.is_some_and(|node| matches!(node.kind, NodeKind::SqlOperation)) {
+        // An operation and inline SQL are no part of the graph.
+        let Some(node) = self.context.node().filter(|node| !matches!(node.kind, NodeKind::SqlOperation)) else {
             return Ok(());
-        }
+        };
         let is_restricted = self.context.package() != target.package_name
             && self.context.globals().package(&target.package_name).is_some_and(|package| package.restrict_access);
-        let shares_group = target.group.is_some() && node.is_some_and(|node| node.group == target.group);
+        let shares_group = target.group.is_some() && node.group == target.group;
         let scope = match target.as_model().map(|model| model.access) {
             Some(Access::Private) if is_restricted || !shares_group => {
                 format!("private to the group `{}`", target.group.as_deref().unwrap_or_default())

@@ -6,7 +6,7 @@ use rabbet_contract::Descriptor;
 use rabbet_jinja::{Args, Method, Object, Result, Value};
 
 use super::{CTE_PREFIX, Policy, Relation, RelationKind, policy_value};
-use crate::values::{Attributes, class_name, field, one_or_many, or_none};
+use crate::values::{class_name, field, one_or_many, or_none};
 
 pub(crate) struct RelationClass {
     descriptor: Arc<Descriptor>,
@@ -22,10 +22,11 @@ impl RelationClass {
     }
 
     pub(super) fn constant(&self, name: &str) -> Option<Value> {
-        let constants = RelationKind::CONSTANTS.into_iter().map(|(name, kind)| (name, Value::from(kind.as_str())));
         match name {
-            "get_relation_type" => Some(Attributes::value("RelationType", constants)),
-            _ => constants.filter(|(constant, _)| *constant == name).map(|(_, kind)| kind).next(),
+            "get_relation_type" => Some(Value::object(RelationTypes)),
+            _ => {
+                RelationTypes::constant(name).or_else(|| self.descriptor.relations.constants.get(name).map(Value::from))
+            }
         }
     }
 
@@ -87,6 +88,10 @@ impl Object for RelationClass {
         "type"
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        self.blank().is_unsupported(name)
+    }
+
     fn attr(&self, name: &str) -> Result<Option<Value>> {
         Ok(self.constant(name))
     }
@@ -97,5 +102,36 @@ impl Object for RelationClass {
 
     fn repr(&self) -> String {
         format!("<class '{}'>", class_name(&self.descriptor.name, "Relation"))
+    }
+}
+
+/// dbt's enumeration of the types of relation. Calling it with a type's name gives that type.
+struct RelationTypes;
+
+impl RelationTypes {
+    fn constant(name: &str) -> Option<Value> {
+        RelationKind::CONSTANTS
+            .into_iter()
+            .find(|(constant, _)| *constant == name)
+            .map(|(_, kind)| kind.as_str().into())
+    }
+}
+
+impl Object for RelationTypes {
+    fn type_name(&self) -> &str {
+        "RelationType"
+    }
+
+    fn attr(&self, name: &str) -> Result<Option<Value>> {
+        Ok(Self::constant(name))
+    }
+
+    fn is_callable(&self) -> bool {
+        true
+    }
+
+    fn call(&self, args: Args) -> Result<Value> {
+        let ([name], []) = args.bind("RelationType", ["value"], [])?;
+        Ok(name.to_string().parse::<RelationKind>()?.as_str().into())
     }
 }

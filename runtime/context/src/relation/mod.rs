@@ -13,7 +13,6 @@ use rabbet_contract::{Descriptor, RelationRules};
 use rabbet_jinja::{DateTime, Value};
 use rabbet_report::{Diagnostic, Result};
 
-pub(crate) use self::alias::drop_doubled_aliases;
 pub(crate) use self::class::RelationClass;
 pub(crate) use self::file_source::file_location;
 pub(crate) use self::policy::policy_value;
@@ -161,7 +160,9 @@ impl Relation {
             time if self.rules().times_without_offset => Value::from(DateTime::naive(time.local)),
             time => Value::from(time),
         });
-        let wrapped = |around: &Option<String>, sql: &str| around.as_deref().unwrap_or("?").replace('?', sql);
+        let wrapped = |around: &Option<String>, sql: &str| {
+            rabbet_sql::split_at_placeholders(around.as_deref().unwrap_or("?"), &self.descriptor.syntax).join(sql)
+        };
         let [start, end] = [start, end].map(|time| wrapped(&self.rules().time_bound, &format!("'{time}'")));
         let column = wrapped(&self.rules().time_column, column);
         self.subquery(&format!("{source} where {column} >= {start} and {column} < {end}"), alias::FILTERED)

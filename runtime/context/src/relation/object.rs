@@ -2,9 +2,9 @@
 
 use rabbet_jinja::{Args, DateTime, Error, Method, Object, Result, Value};
 
-use super::{Policy, PolicyChange, Relation, RelationClass, RelationKind, policy_value};
-use crate::Json;
+use super::{Policy, PolicyChange, Relation, RelationClass, RelationKind, TimeFilter, policy_value};
 use crate::values::{class_name, count, field, getter, given, optional_text, or_none};
+use crate::{Json, TimeWindow, unsupported};
 
 const PARTS: [&str; 3] = ["database", "schema", "identifier"];
 
@@ -91,8 +91,7 @@ impl Relation {
                 "quote_policy" => self.quote = PolicyChange::of(&value).applied_to(self.quote),
                 "dbt_created" => self.dbt_created = value.is_true(),
                 "limit" => self.limit = value.given().as_ref().map(count).transpose()?,
-                "event_time_filter" if value.is_none() => self.filter = None,
-                "event_time_filter" => return Err(Error::new("setting `event_time_filter` is not supported")),
+                "event_time_filter" => self.filter = value.given().as_ref().map(time_filter).transpose()?,
                 "catalog" => self.catalog = optional_text(&value, "a relation's catalog")?,
                 "external" => self.external = optional_text(&value, "a relation's location")?,
                 _ => {}
@@ -163,6 +162,15 @@ impl Relation {
     }
 }
 
+/// What a relation's `event_time_filter` gave, or a mapping like it.
+fn time_filter(filter: &Value) -> Result<TimeFilter> {
+    let lacking = || Error::new("an `event_time_filter` needs a `field_name`, and datetimes as its `start` and `end`");
+    let moment =
+        |name| field(filter, name).as_ref().and_then(Value::downcast::<DateTime>).ok_or_else(lacking)?.timestamp();
+    let column = field(filter, "field_name").ok_or_else(lacking)?.to_string();
+    Ok(TimeFilter { column, window: TimeWindow { start: moment("start")?, end: moment("end")? } })
+}
+
 fn policy_from(args: Args, function: &str, policy: Policy) -> Result<Policy> {
     let ([], settings) = args.bind(function, [], PARTS)?;
     let [database, schema, identifier] = settings.map(|setting| given(setting).map(|setting| setting.is_true()));
@@ -179,6 +187,10 @@ fn function_config(model: &Value) -> Option<Value> {
 impl Object for Relation {
     fn type_name(&self) -> &str {
         "Relation"
+    }
+
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::RELATION.has(name) || self.descriptor.unsupported.relation.iter().any(|it| it == name)
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {

@@ -1,8 +1,8 @@
 //! The types of a table's columns, and how cells are brought to them.
 
-use rabbet_jinja::{Date, DateTime, Decimal, JsonStyle, Method, Object, Value, View, json_dumps};
+use rabbet_jinja::{Date, DateTime, Decimal, JsonStyle, Method, Object, Result, Value, View, json_dumps};
 
-use crate::Json;
+use crate::{Json, unsupported};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CellType {
@@ -37,7 +37,7 @@ impl CellType {
         }
     }
 
-    fn cast(self, cell: &Value) -> Option<Value> {
+    fn converted(self, cell: &Value) -> Option<Value> {
         match (self, cell.view()) {
             (Self::Number, View::Int(_) | View::Float(_)) => Decimal::parse(&cell.to_string()).map(Value::from),
             (_, View::None | View::Undefined | View::Str(_)) => None,
@@ -56,7 +56,7 @@ pub(super) fn unify_column(rows: &mut [Vec<Value>], column: usize) -> CellType {
     let types = rows.iter().filter_map(|row| CellType::of(row.get(column)?));
     let common = types.reduce(CellType::widened).unwrap_or(CellType::Integer);
     for cell in rows.iter_mut().filter_map(|row| row.get_mut(column)) {
-        if let Some(cast) = common.cast(cell) {
+        if let Some(cast) = common.converted(cell) {
             *cell = cast;
         }
     }
@@ -86,19 +86,27 @@ impl Object for CellType {
         }
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::CELL_TYPE.has(name)
+    }
+
     fn method(&self, name: &str) -> Option<Method> {
-        let convert: fn(Self, Value) -> Value = match name {
-            "csvify" => |_, cell| as_text(cell),
-            "jsonify" => |kind, cell| match kind {
-                Self::Integer | Self::Boolean => cell,
-                Self::Number => cell.as_f64().into(),
-                _ => as_text(cell),
+        let convert: fn(Self, Value) -> Result<Value> = match name {
+            "cast" => |kind, cell| kind.cast(&cell),
+            "test" => |kind, cell| Ok(kind.cast(&cell).is_ok().into()),
+            "csvify" => |_, cell| Ok(as_text(cell)),
+            "jsonify" => |kind, cell| {
+                Ok(match kind {
+                    Self::Integer | Self::Boolean => cell,
+                    Self::Number => cell.as_f64().into(),
+                    _ => as_text(cell),
+                })
             },
             _ => return None,
         };
         Some(Method::new(move |this: &Self, args| {
             let ([cell], []) = args.bind("the method", ["d"], [])?;
-            Ok(convert(*this, cell))
+            convert(*this, cell)
         }))
     }
 

@@ -1,7 +1,11 @@
 //! Tables of results and seeds, which Jinja sees as dbt's agate tables.
 
+mod casts;
 mod cells;
+mod combine;
+mod groups;
 mod object;
+mod reshape;
 mod sequence;
 mod text;
 
@@ -29,6 +33,7 @@ pub struct Table {
     make_rows: Option<Arc<MakeRows>>,
     payload: Option<Arc<dyn Any + Send + Sync>>,
     source_path: Option<Arc<str>>,
+    row_names: Option<Arc<[Value]>>,
 }
 
 impl Table {
@@ -98,13 +103,23 @@ impl Table {
         self.rows().iter().map(object).collect()
     }
 
-    fn with_rows(&self, rows: impl IntoIterator<Item = Row>) -> Self {
-        Self::from_parts(self.names.clone(), self.types.clone(), rows.into_iter().collect())
+    /// Its columns with no rows. A seed keeps the types that its file's rows gave it.
+    pub(crate) fn emptied(self) -> Self {
+        Self { len: 0, rows: Arc::new(Vec::new().into()), ..self }
+    }
+
+    fn with_rows_at(&self, positions: &[usize]) -> Self {
+        let table = Self::from_parts(self.names.clone(), self.types.clone(), pick(self.rows(), positions).collect());
+        Self { row_names: self.row_names.as_ref().map(|names| pick(names, positions).collect()), ..table }
     }
 
     fn cells(&self, column: usize) -> impl Iterator<Item = &Value> {
         self.rows().iter().filter_map(move |row| row.get(column))
     }
+}
+
+fn pick<T: Clone>(items: &[T], positions: &[usize]) -> impl Iterator<Item = T> {
+    positions.iter().filter_map(|position| items.get(*position).cloned())
 }
 
 fn distinct_names(names: Vec<String>) -> Arc<[String]> {

@@ -1,23 +1,22 @@
 //! A table as Jinja sees it: agate's attributes, and its methods that need no Python callback.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rabbet_jinja::{Args, Dict, Error, Iter, JsonStyle, List, Method, Object, Result, Value};
 use rabbet_jinja::{json_dumps, sequence_index, sort_by_key};
 use rabbet_report::Diagnostic;
 
+use super::groups::TableSet;
 use super::sequence::{Sequence, nulls_last};
-use super::{Row, Table, TableLayout, distinct_names};
+use super::{Table, TableLayout, distinct_names, pick};
 use crate::base::print;
-use crate::rights::Rights;
+use crate::permissions::Permissions;
+use crate::unsupported;
 use crate::values::{count, given, is_set, one_or_many, text};
 
-/// agate has these too. They fail by name, where an unknown attribute is merely undefined.
-const UNSUPPORTED: &str = "aggregate bar_chart bins column_chart compute denormalize homogenize join line_chart \
-    merge normalize pivot print_bars print_html scatterplot";
-
 impl Table {
-    fn column_index(&self, key: &Value) -> Result<usize> {
+    pub(super) fn column_index(&self, key: &Value) -> Result<usize> {
         let index = match key.as_str() {
             Some(name) => self.names.iter().position(|known| known == name),
             None => sequence_index(key, self.names.len()),
@@ -28,13 +27,14 @@ impl Table {
         })
     }
 
-    fn column_indexes(&self, keys: &Value) -> Result<Vec<usize>> {
+    pub(super) fn column_indexes(&self, keys: &Value) -> Result<Vec<usize>> {
         one_or_many(keys)?.iter().map(|key| self.column_index(key)).collect()
     }
 
     fn with_columns(&self, columns: &[usize]) -> Self {
         let rows = self.rows().iter().map(|row| pick(row, columns).collect()).collect();
-        Self::from_parts(pick(&self.names, columns).collect(), pick(&self.types, columns).collect(), rows)
+        let table = Self::from_parts(pick(&self.names, columns).collect(), pick(&self.types, columns).collect(), rows);
+        Self { row_names: self.row_names.clone(), ..table }
     }
 
     fn select(&self, args: Args) -> Result<Value> {
@@ -52,10 +52,11 @@ impl Table {
     fn rename(&self, args: Args) -> Result<Value> {
         let ([], [names, row_names, slug_columns, slug_rows]) =
             args.bind("rename", [], ["column_names", "row_names", "slug_columns", "slug_rows"])?;
-        if given(row_names).is_some() || is_set(slug_columns) || is_set(slug_rows) {
-            return Err(Error::new("rename() supports `column_names` only"));
+        if is_set(slug_columns) || is_set(slug_rows) {
+            return Err(Error::new("rename() supports `column_names` and `row_names` only"));
         }
-        let Some(names) = given(names) else { return Ok(self.clone().into()) };
+        let row_names = given(row_names).map(|names| self.named_rows(&names)).transpose()?.or(self.row_names.clone());
+        let Some(names) = given(names) else { return Ok(Self { row_names, ..self.clone() }.into()) };
         let renamed = |old: &String| Ok(names.item(&old.into())?.given().unwrap_or_else(|| old.into()));
         let names =
             if names.is_mapping() { self.names.iter().map(renamed).collect::<Result<_>>()? } else { names.to_vec()? };
@@ -63,22 +64,36 @@ impl Table {
             return Err(Error::new(format!("rename() got {} names for {} columns", names.len(), self.names.len())));
         }
         let names = distinct_names(names.iter().map(Value::to_string).collect());
-        Ok(Self { names, payload: None, ..self.clone() }.into())
+        Ok(Self { names, row_names, payload: None, ..self.clone() }.into())
+    }
+
+    /// `given` is the names, a column that holds them, or a mapping from the present names to new ones.
+    fn named_rows(&self, given: &Value) -> Result<Arc<[Value]>> {
+        let renamed = |old: &Value| Ok(given.item(old)?.given().unwrap_or_else(|| old.clone()));
+        let names: Vec<_> = match &self.row_names {
+            Some(names) if given.is_mapping() => names.iter().map(renamed).collect::<Result<_>>()?,
+            _ if given.as_str().is_some() => self.keys(given)?.concat(),
+            _ => given.to_vec()?,
+        };
+        if names.len() != self.len {
+            return Err(Error::new(format!("rename() got {} names for {} rows", names.len(), self.len)));
+        }
+        Ok(names.into())
     }
 
     fn limit(&self, args: Args) -> Result<Value> {
         let ([], bounds) = args.bind("limit", [], ["start_or_stop", "stop", "step"])?;
-        let [first, stop, step] = bounds.map(|bound| given(bound).as_ref().map(count).transpose());
-        let (start, stop, step) = match (first?, stop?, step?) {
-            (stop, None, None) => (None, stop, None),
+        let bounds = match bounds.map(given) {
+            [stop, None, None] => [None, stop, None],
             bounds => bounds,
         };
-        let rows = self.rows().iter().take(stop.unwrap_or(usize::MAX)).skip(start.unwrap_or(0));
-        Ok(self.with_rows(rows.step_by(step.unwrap_or(1).max(1)).cloned()).into())
+        let [start, stop, step] = bounds.map(Value::from);
+        let positions = Value::list(0..self.len).slice([&start, &stop, &step])?;
+        Ok(self.with_rows_at(&positions.to_vec()?.iter().map(count).collect::<Result<Vec<_>>>()?).into())
     }
 
     /// For each row, what a macro gives for it, or else the cells of the named columns.
-    fn keys(&self, key: &Value) -> Result<Vec<Vec<Value>>> {
+    pub(super) fn keys(&self, key: &Value) -> Result<Vec<Vec<Value>>> {
         if key.is_callable() {
             return self.row_values().map(|row| Ok(vec![key.call(Args::of([row?]))?])).collect();
         }
@@ -86,10 +101,10 @@ impl Table {
         Ok(self.rows().iter().map(|row| pick(row, &columns).collect()).collect())
     }
 
-    fn passing(&self, args: Args, function: &str) -> Result<impl Iterator<Item = &Row>> {
+    fn matching_rows(&self, args: Args, function: &str) -> Result<Self> {
         let ([test], []) = args.bind(function, ["test"], [])?;
-        let verdicts = self.keys(&test)?.into_iter().map(|key| key.iter().all(Value::is_true));
-        Ok(self.rows().iter().zip(verdicts).filter_map(|(row, passed)| passed.then_some(row)))
+        let passed = self.keys(&test)?.into_iter().enumerate().filter(|(_, key)| key.iter().all(Value::is_true));
+        Ok(self.with_rows_at(&passed.map(|(position, _)| position).collect::<Vec<_>>()))
     }
 
     fn order_by(&self, args: Args) -> Result<Value> {
@@ -98,11 +113,11 @@ impl Table {
         let positions = (0..keys.len()).map(Value::from).collect();
         let order = sort_by_key(positions, is_set(reverse), |position| Ok(keys[count(position)?].clone()))?;
         let order = order.iter().map(count).collect::<Result<Vec<_>>>()?;
-        Ok(self.with_rows(pick(self.rows(), &order)).into())
+        Ok(self.with_rows_at(&order).into())
     }
 
-    /// The tables of rows that share a key, in order of first appearance.
-    fn groups(&self, key: &Value) -> Result<Vec<(Value, Self)>> {
+    /// The positions of the rows that share each key, in order of first appearance.
+    pub(super) fn groups(&self, key: &Value) -> Result<Vec<(Value, Vec<usize>)>> {
         let positions = Dict::default();
         for (position, key) in self.keys(key)?.into_iter().enumerate() {
             let key = if let [only] = &key[..] { only.clone() } else { Value::tuple(key) };
@@ -111,27 +126,28 @@ impl Table {
                 None => positions.insert_key(key, Value::list([position]))?,
             }
         }
-        let group = |(key, positions): (Value, Value)| {
-            let positions = positions.to_vec()?.iter().map(count).collect::<Result<Vec<_>>>()?;
-            Ok((key, self.with_rows(pick(self.rows(), &positions))))
-        };
+        let group =
+            |(key, positions): (Value, Value)| Ok((key, positions.to_vec()?.iter().map(count).collect::<Result<_>>()?));
         positions.pairs().into_iter().map(group).collect()
     }
 
     fn distinct(&self, args: Args) -> Result<Value> {
         let ([], [key]) = args.bind("distinct", [], ["key"])?;
         let groups = self.groups(&given(key).unwrap_or_else(|| Value::list(self.names())))?;
-        Ok(self.with_rows(groups.iter().filter_map(|(_, group)| group.rows().first().cloned())).into())
+        Ok(self.with_rows_at(&groups.iter().filter_map(|(_, group)| group.first().copied()).collect::<Vec<_>>()).into())
     }
 
     fn group_by(&self, args: Args) -> Result<Value> {
-        let ([key], _) = args.bind("group_by", ["key"], ["key_name", "key_type"])?;
-        Ok(TableSet(self.groups(&key)?).into())
+        let ([key], [key_name, _]) = args.bind("group_by", ["key"], ["key_name", "key_type"])?;
+        let column = || self.names.get(self.column_index(&key).ok()?).cloned();
+        let key_name = given(key_name).map(|name| name.to_string()).or_else(column).unwrap_or_else(|| "group".into());
+        let tables = self.groups(&key)?.into_iter().map(|(key, rows)| (key, self.with_rows_at(&rows))).collect();
+        Ok(TableSet { tables, key_name, sample: self.with_rows_at(&[]) }.into())
     }
 
-    fn print_table(&self, args: Args) -> Result<Value> {
+    fn print(&self, args: Args, draw: fn(&Self, TableLayout, Option<usize>) -> String) -> Result<Value> {
         let names = ["max_rows", "max_columns", "output", "max_column_width", "locale", "max_precision"];
-        let ([], [rows, columns, _, width, _, precision]) = args.bind("print_table", [], names)?;
+        let ([], [rows, columns, _, width, _, precision]) = args.bind("the method", [], names)?;
         let most = |chosen: Option<Value>, default| match chosen {
             Some(chosen) => chosen.given().as_ref().map(count).transpose(),
             None => Ok(default),
@@ -142,7 +158,7 @@ impl Table {
             max_columns: most(columns, default.max_columns)?,
             max_column_width: most(width, default.max_column_width)?,
         };
-        Ok(printed(&self.to_text_with(layout, most(precision, Some(TableLayout::MAX_PRECISION))?)))
+        Ok(printed(&draw(self, layout, most(precision, Some(TableLayout::MAX_PRECISION))?)))
     }
 
     fn json_text(&self, args: Args) -> Result<String> {
@@ -168,15 +184,11 @@ impl Table {
     }
 
     fn save(&self, args: Args, format: fn(&Self, Args) -> Result<String>) -> Result<Value> {
-        Rights::of_running_macros().require_project("write files")?;
+        Permissions::of_running_macros().require_project("write files")?;
         let ([path], [], options) = args.bind_rest("the method", ["path"], [])?;
         rabbet_files::write_text(Path::new(&text(&path, "the path")?), &format(self, options)?)?;
         Ok(Value::none())
     }
-}
-
-fn pick<T: Clone>(items: &[T], positions: &[usize]) -> impl Iterator<Item = T> {
-    positions.iter().filter_map(|position| items.get(*position).cloned())
 }
 
 fn printed(text: &str) -> Value {
@@ -189,13 +201,17 @@ impl Object for Table {
         "Table"
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::TABLE.has(name)
+    }
+
     fn attr(&self, name: &str) -> Result<Option<Value>> {
         Ok(Some(match name {
             "rows" => Sequence::Rows(self.clone()).into(),
             "columns" => Sequence::Columns(self.clone()).into(),
             "column_names" => Value::tuple(self.names()),
             "column_types" => Value::tuple(self.types.iter().copied()),
-            "row_names" => Value::none(),
+            "row_names" => self.row_names.as_deref().map(Value::tuple).into(),
             "original_abspath" => return Ok(self.source_path.clone().map(Value::from)),
             _ => return Ok(None),
         }))
@@ -210,22 +226,25 @@ impl Object for Table {
             "order_by" => Method::new(Self::order_by),
             "distinct" => Method::new(Self::distinct),
             "group_by" => Method::new(Self::group_by),
-            "where" => {
-                Method::new(|this: &Self, args| Ok(this.with_rows(this.passing(args, "where")?.cloned()).into()))
-            }
+            "join" => Method::new(Self::join),
+            "merge" => Method::new(|_: &Self, args| Self::merge(args)),
+            "pivot" => Method::new(Self::pivot),
+            "normalize" => Method::new(Self::normalize),
+            "denormalize" => Method::new(Self::denormalize),
+            "homogenize" => Method::new(Self::homogenize),
+            "from_object" => Method::new(|_: &Self, args| Self::from_object(args)),
+            "where" => Method::new(|this: &Self, args| Ok(this.matching_rows(args, "where")?.into())),
             "find" => Method::new(|this: &Self, args| {
-                Ok(this.passing(args, "find")?.next().map(|row| this.row_value(row)).into())
+                Ok(this.matching_rows(args, "find")?.rows().first().map(|row| this.row_value(row)).into())
             }),
-            "print_table" => Method::new(Self::print_table),
+            "print_table" => Method::new(|this: &Self, args| this.print(args, Self::to_text_with)),
+            "print_html" => Method::new(|this: &Self, args| this.print(args, Self::to_html)),
             "print_structure" => Method::new(|this: &Self, _| Ok(printed(&this.structure()))),
             "print_csv" => Method::new(|this: &Self, args| Ok(printed(&this.csv_text(args)?))),
             "print_json" => Method::new(|this: &Self, args| Ok(printed(&this.json_text(args)?))),
             "to_csv" => Method::new(|this: &Self, args| this.save(args, Self::csv_text)),
             "to_json" => Method::new(|this: &Self, args| this.save(args, Self::json_text)),
-            _ => {
-                let name = UNSUPPORTED.split(' ').find(|known| *known == name)?;
-                Method::new(move |_: &Self, _| Err(Error::new(format!("a table's {name}() is not supported"))))
-            }
+            _ => return None,
         })
     }
 
@@ -247,45 +266,5 @@ impl Object for Table {
 
     fn repr(&self) -> String {
         format!("{self:?}")
-    }
-}
-
-/// What `group_by` gives: a sequence of tables that are also found by their keys.
-struct TableSet(Vec<(Value, Table)>);
-
-impl TableSet {
-    fn tables(&self) -> impl Iterator<Item = Value> {
-        self.0.iter().map(|(_, table)| table.clone().into())
-    }
-}
-
-impl Object for TableSet {
-    fn type_name(&self) -> &str {
-        "TableSet"
-    }
-
-    fn method(&self, name: &str) -> Option<Method> {
-        let part: fn(&Value, Value) -> Value = match name {
-            "keys" => |key, _| key.clone(),
-            "values" => |_, table| table,
-            "items" => |key, table| Value::tuple([key.clone(), table]),
-            _ => return None,
-        };
-        Some(Method::new(move |this: &Self, _| {
-            Ok(Value::tuple(this.0.iter().map(|(key, table)| part(key, table.clone().into()))))
-        }))
-    }
-
-    fn item(&self, key: &Value) -> Result<Option<Value>> {
-        let position = sequence_index(key, self.0.len()).or_else(|| self.0.iter().position(|(known, _)| known == key));
-        Ok(position.and_then(|position| self.tables().nth(position)))
-    }
-
-    fn length(&self) -> Option<usize> {
-        Some(self.0.len())
-    }
-
-    fn iter(&self) -> Option<Iter> {
-        Some(rabbet_jinja::iterate(self.tables().collect()))
     }
 }

@@ -42,6 +42,13 @@ impl Sequence {
         }
     }
 
+    fn row_names(&self) -> Option<&[Value]> {
+        match self {
+            Self::Rows(table) | Self::Column { table, .. } => table.row_names.as_deref(),
+            Self::Row { .. } | Self::Columns(_) => None,
+        }
+    }
+
     fn at(&self, position: usize) -> Option<Value> {
         match self {
             Self::Row { cells, .. } => cells.get(position).cloned(),
@@ -121,7 +128,9 @@ impl Object for Sequence {
     fn method(&self, name: &str) -> Option<Method> {
         Some(match name {
             "values" => getter(Self::values),
-            "keys" => getter(|this: &Self| this.names().map(Value::tuple)),
+            "keys" => {
+                getter(|this: &Self| this.names().map(Value::tuple).or_else(|| this.row_names().map(Value::tuple)))
+            }
             "dict" => Method::new(|this: &Self, _| Ok(Value::dict(this.named()?))),
             "items" => Method::new(|this: &Self, _| {
                 Ok(Value::tuple(this.named()?.map(|(name, value)| Value::tuple([name.into(), value]))))
@@ -143,6 +152,7 @@ impl Object for Sequence {
             Some(name) => self.names().and_then(|names| names.iter().position(|known| known == name)),
             None => sequence_index(key, self.len()),
         };
+        let position = position.or_else(|| self.row_names()?.iter().position(|known| known == key));
         Ok(position.and_then(|position| self.at(position)))
     }
 

@@ -40,7 +40,8 @@ impl Table {
         self.to_text_with(layout, Some(TableLayout::MAX_PRECISION))
     }
 
-    pub(super) fn to_text_with(&self, layout: TableLayout, max_precision: Option<usize>) -> String {
+    /// For each column that is shown: its type, and its name followed by its cells.
+    fn shown_columns(&self, layout: TableLayout, max_precision: Option<usize>) -> Vec<(CellType, Vec<String>)> {
         let shown_rows = layout.max_rows.map_or(self.len, |most| most.min(self.len));
         let shown_columns = layout.max_columns.unwrap_or(usize::MAX);
         let columns = self.names.iter().zip(self.types.iter()).enumerate().take(shown_columns.saturating_add(1));
@@ -52,11 +53,37 @@ impl Table {
                 let texts = std::iter::once(name.clone()).chain(cell_texts(&cells, *kind, max_precision));
                 texts.map(|text| layout.fit(text)).collect()
             };
-            let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
-            texts.insert(1, "-".repeat(width));
             texts.extend((shown_rows < self.len).then(|| ELLIPSIS.to_owned()));
-            let pad =
-                |text| if *kind == CellType::Text { format!("{text:<width$}") } else { format!("{text:>width$}") };
+            (*kind, texts)
+        });
+        columns.collect()
+    }
+
+    pub(super) fn to_html(&self, layout: TableLayout, max_precision: Option<usize>) -> String {
+        let columns = self.shown_columns(layout, max_precision);
+        let row = |line: usize| {
+            let cell = |(kind, texts): &(CellType, Vec<String>)| {
+                let text = texts[line].replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+                let side = if *kind == CellType::Text { "left" } else { "right" };
+                if line == 0 {
+                    format!("<th>{text}</th>\n")
+                } else {
+                    format!("<td style=\"text-align: {side};\">{text}</td>\n")
+                }
+            };
+            format!("<tr>\n{}</tr>\n", columns.iter().map(cell).collect::<String>())
+        };
+        let body: String = (1..columns.first().map_or(0, |(_, texts)| texts.len())).map(row).collect();
+        format!("<table>\n<thead>\n{}</thead>\n<tbody>\n{body}</tbody>\n</table>\n", row(0))
+    }
+
+    pub(super) fn to_text_with(&self, layout: TableLayout, max_precision: Option<usize>) -> String {
+        let is_cut = layout.max_rows.is_some_and(|most| most < self.len);
+        let columns = self.shown_columns(layout, max_precision).into_iter().map(|(kind, mut texts)| {
+            let measured = &texts[..texts.len() - usize::from(is_cut)];
+            let width = measured.iter().map(|text| text.chars().count()).max().unwrap_or(0);
+            texts.insert(1, "-".repeat(width));
+            let pad = |text| if kind == CellType::Text { format!("{text:<width$}") } else { format!("{text:>width$}") };
             texts.into_iter().map(pad).collect::<Vec<_>>()
         });
         let columns: Vec<_> = columns.collect();

@@ -87,7 +87,7 @@ fn a_package_replaces_a_built_in_materialization_only_by_flag() {
         ["view", "table", "lake"].map(|name| project.globals().materialization(name).unwrap().package.clone())
     };
     assert_eq!(owners(&project), ["dbt", "dbt_postgres", "utils"]);
-    project.facts.packages_override_materializations = true;
+    project.facts.flags.require_explicit_package_overrides_for_builtin_materializations = false;
     assert_eq!(owners(&project), ["utils", "dbt_postgres", "utils"]);
     assert_eq!(
         project.globals().materialization("tabel").err().unwrap().hint.as_deref(),

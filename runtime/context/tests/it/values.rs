@@ -153,7 +153,7 @@ fn the_base_functions_behave_as_dbts() {
             ("local_md5('héllo')", "be50e8478cf24ff3595bc7307fb91b50"),
             (
                 "[log('quiet'), flags.QUIET is defined, flags.NOPE is defined, dbt_version.split('.')[:2]]",
-                "['', True, False, ['1', '11']]",
+                "['', True, False, ['1', '12']]",
             ),
             (
                 "[env_var('SURELY_NOT_SET', 3), var('absent', none), var.has_var('absent'), project_name]",
@@ -250,6 +250,31 @@ fn a_table_behaves_as_agates() {
 }
 
 #[test]
+fn tables_are_grouped_joined_and_merged_as_agates() {
+    let context = Project::new().run().no_node();
+    context.set("t", sales().into());
+    let labels = vec![vec!["tea".into(), 7.into()], vec!["ale".into(), 8.into()]];
+    context.set("u", Table::new(vec!["item".into(), "id".into()], labels).into());
+    assert_prints(
+        &context,
+        &[
+            (
+                "[t.group_by('item').key_name, t.group_by('item').get('ale'), t.group_by('hot').get(true) | length]",
+                "['item', None, 2]",
+            ),
+            ("t.group_by('hot').select('id').limit(1).merge() | map('list') | list", "[[True, 1], [False, 2]]"),
+            ("t.select(['id', 'item']).join(u, 'item').column_names", "('id', 'item', 'id2')"),
+            ("t.join(u, 'item').columns['id2'].values()", "(7, None, 7)"),
+            ("t.join(u, 'item', inner=true).columns['id'].values()", "(1, 3)"),
+            ("t.join(u, 'item', full_outer=true).columns['item2'].values()", "('tea', None, 'tea', 'ale')"),
+            ("t.merge([t.select('id'), u]).columns['item'].values()", "(None, None, None, 'tea', 'ale')"),
+            ("t.rename(row_names=['a', 'b', 'c']).order_by('id', reverse=true).limit(-1).row_names", "('c', 'b')"),
+            ("u.rename(row_names='item').rows['ale']['id']", "8"),
+        ],
+    );
+}
+
+#[test]
 fn a_table_is_drawn_as_agate_draws_it() {
     assert_eq!(
         sales().to_text(TableLayout::default()),
@@ -281,7 +306,7 @@ fn a_table_is_saved_as_csv_and_json() {
         saved("a.json"),
         r#"[{"id": 1, "item": "tea", "price": 1234.5, "hot": true, "sold": "2024-02-28", "id_2": 1}]"#
     );
-    assert!(failure(&context, "{{ t.pivot('hot') }}").contains("pivot() is not supported"));
+    assert!(failure(&context, "{{ t.bins('id') }}").contains("`Table.bins` is not supported"));
 }
 
 #[test]

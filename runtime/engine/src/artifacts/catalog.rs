@@ -112,9 +112,10 @@ fn stats(row: &Value) -> Map {
 impl Catalog {
     /// Takes a row for one column, with dbt's `table_*`, `column_*` and `stats:*` names.
     pub fn add_row(&mut self, row: &Value) -> Result<()> {
-        let lacks = |name: &str| Diagnostic::compilation(format!("a row of the catalog query has no `{name}`"));
+        let missing_config =
+            |name: &str| Diagnostic::compilation(format!("a row of the catalog query has no `{name}`"));
         let optional = |name: &str| row[name].as_str().map(str::to_owned);
-        let required = |name: &str| optional(name).ok_or_else(|| lacks(name));
+        let required = |name: &str| optional(name).ok_or_else(|| missing_config(name));
         let metadata = TableMetadata {
             r#type: required("table_type")?,
             schema: required("table_schema")?,
@@ -126,7 +127,7 @@ impl Catalog {
         let index = row["column_index"].as_f64().or_else(|| row["column_index"].as_str()?.parse().ok());
         let column = Column {
             r#type: required("column_type")?,
-            index: index.ok_or_else(|| lacks("column_index"))? as i64,
+            index: index.ok_or_else(|| missing_config("column_index"))? as i64,
             name: required("column_name")?,
             comment: optional("column_comment"),
         };

@@ -18,8 +18,8 @@ impl Workspace {
         let step = |result: &&NodeResult| Step {
             id: result.resource.unique_id().to_owned(),
             status: result.status().as_str().to_owned(),
-            skip_reason: result.verdict.skip_reason().map(str::to_owned),
-            message: result.verdict.message.as_deref().map(|message| mask_secrets(message).into_owned()),
+            skip_reason: result.outcome.skip_reason().map(str::to_owned),
+            message: result.outcome.message.as_deref().map(|message| mask_secrets(message).into_owned()),
             start: started_at.seconds_until(result.started_at),
             seconds: result.seconds(),
         };
@@ -30,7 +30,7 @@ impl Workspace {
     /// With `as_static`, it is also written under the name that dbt gives its one-file page.
     pub fn write_docs_page(&self, catalog: &Catalog, compiled: &[NodeResult], as_static: bool) -> Result<PathBuf> {
         let columns = self.manifest.resources().filter_map(|it| Some((it.unique_id(), catalog.columns(it)?)));
-        let code = compiled.iter().filter_map(|it| Some((it.resource.unique_id(), it.trail.compiled_code()?)));
+        let code = compiled.iter().filter_map(|it| Some((it.resource.unique_id(), it.progress.compiled_code()?)));
         let last_run = LastRun::read(&self.target_dir);
         let observed = Observed { columns: columns.collect(), compiled_code: code.collect(), last_run };
         let (page, path) = (rabbet_docs::page(&self.manifest, &observed)?, self.target_dir.join(PAGE_FILE));

@@ -17,13 +17,11 @@ use std::sync::Arc;
 
 pub use catalog::Catalog;
 use rabbet_manifest::{Compiled, DBT_VERSION, Map};
-use rabbet_report::{Level, Result, mask_secrets};
+use rabbet_report::{Event, Result, mask_secrets};
 pub use run_results::{EarlierResult, EarlierRun};
 pub(crate) use secrets::ParsedSecrets;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::log;
 use crate::results::Moment;
 use crate::workspace::Workspace;
 
@@ -49,8 +47,7 @@ fn masked(compiled: &Compiled) -> Option<Compiled> {
 }
 
 fn announce(kind: &str, path: &Path) {
-    let data = json!({"artifact_type": kind, "artifact_path": path.to_string_lossy()});
-    log::emit(Level::Debug, "ArtifactWritten", &format!("Wrote artifact {kind} to {}", path.display()), data);
+    Event::ArtifactWritten { kind: kind.to_owned(), path: path.display().to_string() }.emit();
 }
 
 /// The buffer spares each token of JSON a call through `dyn`.

@@ -43,23 +43,23 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn new(result: &'a NodeResult) -> Self {
         let is_seed = result.resource.as_node().map(|node| matches!(node.kind, NodeKind::Seed { .. }));
-        let code = result.trail.compiled_code();
+        let code = result.progress.compiled_code();
         let has_code = is_seed == Some(false) || code.is_some();
-        let mut adapter_response = result.verdict.adapter_response.clone();
+        let mut adapter_response = result.outcome.adapter_response.clone();
         adapter_response.get_mut("_message").map(mask_secrets_within);
         Self {
             status: result.status(),
-            timing: &result.trail.timing,
+            timing: &result.progress.timing,
             thread_id: &result.thread_id,
             execution_time: result.seconds(),
             adapter_response,
-            message: result.verdict.message.as_deref().map(mask_secrets),
-            failures: result.verdict.failures,
+            message: result.outcome.message.as_deref().map(mask_secrets),
+            failures: result.outcome.failures,
             unique_id: result.resource.unique_id(),
             compiled: has_code.then_some(code.is_some()),
             compiled_code: code.map(mask_secrets),
             relation_name: result.relation_name().filter(|_| has_code),
-            batch_results: result.verdict.batches.as_ref(),
+            batch_results: result.outcome.batches.as_ref(),
         }
     }
 }

@@ -107,8 +107,10 @@ impl ParsedSecrets {
 fn read_by<'s>(profile: &Profile, key: &str, known: &'s [SecretVariable]) -> Vec<&'s SecretVariable> {
     let [written, rendered] =
         [&profile.written, &profile.fields].map(|fields| fields.get(key).map(Value::to_string).unwrap_or_default());
+    // On Windows, the profile may spell a variable in any letter case.
+    let written = written.to_uppercase();
     let held = known.iter().filter(|secret| written.contains(SECRET_PREFIX) && secret.is_in(&rendered));
-    let (named, others): (Vec<_>, _) = held.partition(|secret| written.contains(&secret.name));
+    let (named, others): (Vec<_>, _) = held.partition(|secret| written.contains(&secret.name.to_uppercase()));
     if named.is_empty() { others } else { named }
 }
 

@@ -49,7 +49,7 @@ impl<'a> Entry<'a> {
     fn new(result: &'a NodeResult) -> Option<Self> {
         let Resource::Source(source) = result.resource else { return None };
         let (unique_id, status) = (source.unique_id.as_str(), result.status());
-        match result.verdict.age {
+        match result.outcome.age {
             Some(age) => Some(Self::Measured {
                 unique_id,
                 max_loaded_at: with_offset(age.max_loaded_at),
@@ -57,13 +57,13 @@ impl<'a> Entry<'a> {
                 max_loaded_at_time_ago_in_s: age.seconds,
                 status,
                 criteria: &source.freshness,
-                adapter_response: &result.verdict.adapter_response,
-                timing: &result.trail.timing,
+                adapter_response: &result.outcome.adapter_response,
+                timing: &result.progress.timing,
                 thread_id: &result.thread_id,
                 execution_time: result.seconds(),
             }),
             None if status == Status::RuntimeError => {
-                Some(Self::Failed { unique_id, error: result.verdict.message.as_deref().map(mask_secrets), status })
+                Some(Self::Failed { unique_id, error: result.outcome.message.as_deref().map(mask_secrets), status })
             }
             None => None,
         }

@@ -5,10 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use rabbet_project::{Project, ProjectFile};
-use rabbet_report::{Diagnostic, Level, Location, Result};
-use serde_json::json;
+use rabbet_report::{Diagnostic, Event, Location, Result};
 
-use crate::{Invocation, Outcome, log};
+use crate::{Invocation, Outcome};
 
 /// Files that people write, and that no command makes again.
 const SETTINGS: [&str; 8] = [
@@ -33,14 +32,14 @@ pub fn clean(invocation: &Invocation, project_files_only: bool) -> Result<Outcom
     let targets = project.paths.clean_targets.iter().map(|target| checked(&project, target, project_files_only));
     for path in targets.collect::<Result<Vec<_>>>()? {
         let shown = path.display().to_string();
-        log::emit(Level::Info, "CheckCleanPath", &format!("Checking {shown}/*"), json!({"path": shown}));
+        Event::CleanStarted { path: shown.clone() }.emit();
         remove(&path).map_err(|error| {
             Diagnostic::runtime(format!("it cannot be removed: {error}")).at(Location::file(&shown))
         })?;
-        log::emit(Level::Info, "ConfirmCleanPath", &format!("Cleaned {shown}/*"), json!({"path": shown}));
+        Event::PathCleaned { path: shown }.emit();
     }
-    rabbet_report::info("FinishedCleanPaths", "Finished cleaning all paths.");
-    Ok(Outcome::Succeeded)
+    Event::CleanFinished.emit();
+    Ok(Outcome::Done)
 }
 
 /// Where the path really is. A link at its end stays a link, since removing it leaves what it points to.

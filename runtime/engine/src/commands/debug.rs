@@ -4,14 +4,13 @@ use std::process::{Command, Stdio};
 
 use rabbet_manifest::{DBT_VERSION, Manifest, Value};
 use rabbet_project::ProjectFile;
-use rabbet_report::{Diagnostic, Level, Result};
+use rabbet_report::{Colour, Diagnostic, Event, Result, Style, counted};
 
-use crate::log::{self, Colour, Style, counted};
 use crate::workspace::{Target, Workspace};
 use crate::{Invocation, Outcome};
 
 fn out(line: &str) {
-    log::say(Level::Info, "DebugCmdOut", line);
+    Event::DebugOutput { line: line.to_owned() }.emit();
 }
 
 struct Checks {
@@ -39,7 +38,7 @@ impl Checks {
     }
 
     fn conclude(self) -> Outcome {
-        let say = |line: &str| log::say(Level::Info, "DebugCmdResult", line);
+        let say = |line: &str| Event::DebugResult { line: line.to_owned() }.emit();
         say(&match self.failures.len() {
             0 => self.style.paint(Colour::Green, "All checks passed!"),
             count => self.style.paint(Colour::Red, format!("{} failed:", counted(count, "check"))),
@@ -48,7 +47,7 @@ impl Checks {
             say("Profile loading failed for the following reason:");
         }
         self.failures.iter().for_each(|failure| say(&format!("{failure}\n")));
-        Outcome::of(self.failures.is_empty())
+        Outcome::Checked { failures: self.failures }
     }
 }
 
@@ -56,8 +55,8 @@ pub fn debug(invocation: &Invocation, connection_only: bool, config_dir: bool) -
     let flags = &invocation.flags;
     let (profiles, project) = (flags.profiles_dir.join("profiles.yml"), flags.project_dir.join("dbt_project.yml"));
     if config_dir {
-        log::say(Level::Info, "OpenCommand", &format!("profiles.yml is read from {}", flags.profiles_dir.display()));
-        return Ok(Outcome::Succeeded);
+        Event::ProfilesDir { path: flags.profiles_dir.display().to_string() }.emit();
+        return Ok(Outcome::Done);
     }
     out(&format!("rabbet version: {}", env!("CARGO_PKG_VERSION")));
     out(&format!("dbt version: {DBT_VERSION}"));
@@ -66,7 +65,7 @@ pub fn debug(invocation: &Invocation, connection_only: bool, config_dir: bool) -
     out(&format!("Using profiles.yml file at {}", profiles.display()));
     out(&format!("Using dbt_project.yml file at {}", project.display()));
 
-    let mut checks = Checks { style: Style::new(flags), failures: Vec::new(), has_profile: false };
+    let mut checks = Checks { style: Style { coloured: flags.use_colors }, failures: Vec::new(), has_profile: false };
     let file = ProjectFile::read(&flags.project_dir);
     out(if connection_only { "Skipping steps before connection verification" } else { "Configuration:" });
     let target = checks.report_file(&profiles, Target::open(invocation, file.as_ref().ok()));

@@ -21,5 +21,5 @@ pub fn deps(invocation: &Invocation, options: &Deps) -> Result<Outcome> {
         source: options.source.as_deref(),
         render: &|text| renderer.render_text(text),
     })?;
-    Ok(Outcome::Succeeded)
+    Ok(Outcome::Done)
 }

@@ -7,14 +7,13 @@ use std::{fs, io};
 use rabbet_context::Table;
 use rabbet_jinja::{Args, Value};
 use rabbet_manifest::{Resource, ResourceType};
-use rabbet_report::{Diagnostic, Level, Location, Result};
-use serde_json::json;
+use rabbet_report::{Diagnostic, Event, Location, Result};
 
 use super::Task;
 use super::preview::COMPILED_TYPES;
+use crate::Outcome;
 use crate::artifacts::Catalog;
 use crate::run::{Job, Run, Worker};
-use crate::{Outcome, log};
 
 impl Task<'_> {
     pub(super) fn generate_docs(self, compile: bool, empty_catalog: bool, static_page: bool) -> Result<Outcome> {
@@ -33,11 +32,12 @@ impl Task<'_> {
             resources.filter(|it| it.as_node().is_none_or(|node| workspace.has_relation(node))).collect();
         let catalog = self.catalog(&resources);
         let path = workspace.write_catalog(&catalog, &resources)?.display().to_string();
-        catalog.errors().iter().for_each(|error| log::say(Level::Error, "CatalogGenerationError", error));
-        log::emit(Level::Info, "CatalogWritten", &format!("Catalog written to {path}"), json!({"path": path}));
+        let errors = catalog.errors().to_vec();
+        errors.iter().for_each(|error| Event::CatalogFailed { message: error.clone() }.emit());
+        Event::CatalogWritten { path }.emit();
         let page = workspace.write_docs_page(&catalog, &compiled, static_page)?;
-        log::say(Level::Info, "Note", &format!("Docs page written to {}", page.display()));
-        Ok(Outcome::of(catalog.errors().is_empty()))
+        rabbet_report::info(format!("Docs page written to {}", page.display()));
+        Ok(Outcome::Documented { errors })
     }
 
     /// Asks each database once; one that fails leaves an error in the catalog.
@@ -50,7 +50,7 @@ impl Task<'_> {
         let places: Vec<_> = places.collect::<BTreeSet<_>>().into_iter().collect();
         let run = Run::new(self.workspace, Job::Compile, Vec::new(), None, self.cancel);
         let (worker, mut catalog) = (Worker::new(&run), Catalog::default());
-        rabbet_report::info("BuildingCatalog", "Building catalog");
+        Event::CatalogStarted.emit();
         for in_database in places.chunk_by(|a, b| a.0 == b.0) {
             let added = worker.connected_as("generate_catalog", None, || {
                 let database = Value::from(self.workspace.globals.relation(in_database[0].0, None, None));
@@ -76,7 +76,7 @@ impl Task<'_> {
                 Path::new(folder).components().all(|it| matches!(it, Component::Normal(_) | Component::CurDir));
             if !stays_inside || to.starts_with(&from) || from.starts_with(&to) {
                 let warning = format!("The asset path `{folder}` is not copied: it is not a folder inside the project");
-                log::say(Level::Warn, "Note", &warning);
+                rabbet_report::warn(warning);
                 continue;
             }
             let replace = || {

@@ -3,7 +3,7 @@
 use rabbet_jinja::{JsonStyle, json_dumps};
 use rabbet_manifest::ResourceType::{self, *};
 use rabbet_manifest::{Map, Resource, Value};
-use rabbet_report::{Diagnostic, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Result, Warning, warn_or_error};
 
 use super::Task;
 use crate::{ListOutput, Outcome, log};
@@ -37,17 +37,19 @@ impl Task<'_> {
         nodes.sort_unstable();
         workspace.write_manifest(|_| None)?;
         if nodes.is_empty() {
-            warn_or_error("NoNodesSelected", "No nodes selected!")?;
+            warn_or_error(Warning::NoNodesSelected, "No nodes selected!")?;
         }
-        for resource in workspace.resources(&nodes) {
-            log::print(&match output {
+        let line = |resource| {
+            Ok(match output {
                 ListOutput::Selector => selector(resource),
                 ListOutput::Name => search_name(resource),
                 ListOutput::Path => resource.original_file_path().to_owned(),
                 ListOutput::Json => json_dumps(&fields(resource, keys).into(), &JsonStyle::default())?,
-            });
-        }
-        Ok(Outcome::Succeeded)
+            })
+        };
+        let lines = workspace.resources(&nodes).map(line).collect::<Result<Vec<_>>>()?;
+        lines.iter().for_each(log::print);
+        Ok(Outcome::Listed(lines))
     }
 }
 

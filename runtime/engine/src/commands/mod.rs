@@ -7,6 +7,7 @@ mod docs;
 mod list;
 mod operation;
 mod plan;
+mod plan_causes;
 mod preview;
 mod retry;
 mod run;
@@ -14,13 +15,16 @@ mod serve;
 
 use rabbet_report::Result;
 
+use crate::results::NodeResult;
 use crate::run::Retry;
 use crate::workspace::Workspace;
-use crate::{CancelHandle, Command, Invocation, Outcome};
+use crate::{CancelHandle, Command, FinishedNode, Invocation, Outcome};
 
 pub fn execute(invocation: Invocation, cancel: &CancelHandle) -> Result<Outcome> {
     invocation.flags.register_secrets();
-    invocation.flags.warning_policy()?.install();
+    let policy = invocation.flags.warning_policy()?;
+    policy.unknown_names().into_iter().for_each(rabbet_report::warn);
+    policy.install();
     match &invocation.command {
         Command::Clean { clean_project_files_only } => clean::clean(&invocation, *clean_project_files_only),
         Command::Debug { connection, config_dir } => debug::debug(&invocation, *connection, *config_dir),
@@ -61,13 +65,14 @@ impl Task<'_> {
             }
         }
         match command {
-            Command::Parse => workspace.write_manifest(|_| None).map(|()| Outcome::Succeeded),
+            Command::Parse => workspace.write_manifest(|_| None).map(|()| Outcome::Parsed(workspace.manifest.clone())),
             Command::Plan => self.plan(),
             Command::List { output, output_keys, models } => self.list(*output, output_keys, models),
             Command::Compile { output, .. } => self.compile(*output),
             Command::Show { inline_direct: Some(sql), limit, output, .. } => self.show_direct(sql, *limit, *output),
             Command::Show { limit, output, .. } => self.show(*limit, *output),
-            Command::RunOperation { name, args } => self.run_operation(name, args),
+            Command::RunOperation { name: Some(name), args, .. } => self.run_operation(name, args),
+            Command::RunOperation { .. } => self.run_statement(),
             Command::SourceFreshness { output } => self.source_freshness(output.as_deref()),
             Command::DocsGenerate { compile, empty_catalog, static_page } => {
                 self.generate_docs(*compile, *empty_catalog, *static_page)
@@ -77,8 +82,6 @@ impl Task<'_> {
     }
 }
 
-impl Outcome {
-    fn of(succeeded: bool) -> Self {
-        if succeeded { Self::Succeeded } else { Self::Failed }
-    }
+fn finished_nodes(results: &[NodeResult]) -> Vec<FinishedNode> {
+    results.iter().map(NodeResult::to_finished).collect()
 }

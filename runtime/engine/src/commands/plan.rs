@@ -8,27 +8,26 @@ use rabbet_context::{Relation, RelationKind};
 use rabbet_graph::Order;
 use rabbet_manifest::{NodeKind, Resource};
 use rabbet_proof::Name;
-use rabbet_report::{Level, Result};
-use serde_json::json;
+use rabbet_report::{Event, PlanAction, Result, counted};
 
 use super::Task;
 use super::run::BUILT_TYPES;
-use crate::Outcome;
-use crate::log::{self, Colour, counted};
-use crate::nodes::Action;
 use crate::results::{NodeResult, Status};
 use crate::run::{Job, Run, Worker};
+use crate::{Outcome, PlannedNode, log};
 
 /// How the names of rabbet's state tables start.
 const STATE_PREFIX: &str = "_rabbet_";
 
-fn action_word(result: &NodeResult) -> (&'static str, Colour) {
-    match (result.verdict.action, result.status()) {
-        (Some(Action::Run), _) => ("run", Colour::Plain),
-        (Some(Action::Maybe), _) => ("maybe", Colour::Yellow),
-        (Some(Action::Skip), _) => ("skip", Colour::Green),
-        (None, Status::Skipped) => ("blocked", Colour::Yellow),
-        (None, _) => ("fail", Colour::Red),
+/// A longer title pushes its own reason out, and not the others.
+const MAX_TITLE_WIDTH: usize = 50;
+
+fn planned(result: &NodeResult) -> PlannedNode {
+    let otherwise = if result.status() == Status::Skipped { PlanAction::Blocked } else { PlanAction::Fail };
+    PlannedNode {
+        unique_id: result.resource.unique_id().to_owned(),
+        action: result.outcome.action.unwrap_or(otherwise),
+        reason: result.outcome.message.as_deref().unwrap_or("a node before it would fail").to_owned(),
     }
 }
 
@@ -47,9 +46,25 @@ fn in_graph_order<'r, 'a>(results: &'r [NodeResult<'a>]) -> Vec<&'r NodeResult<'
         let above = result.resource.parents().iter().filter_map(|parent| depths.get(parent.as_str())).max();
         depths.insert(result.resource.unique_id(), above.map_or(0_usize, |depth| depth + 1));
     }
-    let mut shown: Vec<_> = results.iter().filter(|result| !result.is_ephemeral()).collect();
+    let mut shown: Vec<_> = results.iter().collect();
     shown.sort_by_key(|result| (depths.get(result.resource.unique_id()), result.resource.unique_id()));
     shown
+}
+
+fn print_plan(plan: &[PlannedNode], titles: Vec<String>) {
+    let title_width = titles.iter().map(|title| title.chars().count()).max().unwrap_or(0).min(MAX_TITLE_WIDTH);
+    for (node, title) in plan.iter().zip(titles) {
+        let (unique_id, reason) = (node.unique_id.clone(), node.reason.clone());
+        Event::NodePlanned { unique_id, title, title_width, action: node.action, reason }.emit();
+    }
+    let mut totals = format!("\nPlanned {}", counted(plan.len(), "node"));
+    for action in PlanAction::ALL {
+        let count = plan.iter().filter(|node| node.action == action).count();
+        if count > 0 {
+            totals += &format!(", {}: {count}", action.as_str());
+        }
+    }
+    log::print(totals + ".");
 }
 
 impl Task<'_> {
@@ -61,36 +76,24 @@ impl Task<'_> {
         let finished = run.perform(Order::Dependencies);
         finished.error.map_or(Ok(()), Err)?;
 
-        let results = in_graph_order(&finished.results);
-        self.print_actions(&results);
+        let mut results = in_graph_order(&finished.results);
+        let causes = super::plan_causes::lines(&results);
+        results.retain(|result| !result.is_ephemeral());
+        let plan: Vec<_> = results.iter().map(|result| planned(result)).collect();
+        print_plan(&plan, results.iter().map(|result| title(result.resource)).collect());
+        if !causes.is_empty() {
+            log::print(format!("\nWhat sets the work off:\n{}", causes.join("\n")));
+        }
         if !unowned.is_empty() {
             log::print("\nIn the project's schemas, and owned by no node:");
         }
-        for (name, kind) in &unowned {
-            let data = json!({"msg": format!("  {kind} {name}"), "unowned": name, "type": kind});
-            log::emit(Level::Info, "PrintEvent", &format!("  {kind} {name}"), data);
+        for (name, kind) in unowned {
+            Event::UnownedRelation { name, kind }.emit();
         }
         if workspace.manifest.nodes.values().any(|node| matches!(node.kind, NodeKind::Operation { .. })) {
             log::print("\nThe project's run hooks were not run. What they change is not in this plan.");
         }
-        Ok(Outcome::of(results.iter().all(|result| result.verdict.action.is_some())))
-    }
-
-    fn print_actions(self, results: &[&NodeResult]) {
-        let width = results.iter().map(|result| title(result.resource).chars().count()).max().unwrap_or(0).min(50);
-        for result in results {
-            let (word, colour) = action_word(result);
-            let reason = result.verdict.message.as_deref().unwrap_or("a node before it would fail");
-            let painted = self.workspace.style.paint(colour, format!("{word:7}"));
-            let line = format!("{painted} {:width$}  {reason}", title(result.resource));
-            let data = json!({"msg": line, "unique_id": result.resource.unique_id(), "action": word, "reason": reason});
-            log::emit(Level::Info, "PrintEvent", &line, data);
-        }
-        let count =
-            |word: &str| (results.iter().filter(|result| action_word(result).0 == word).count(), word.to_owned());
-        let counts = ["run", "maybe", "skip", "fail", "blocked"].map(count).into_iter().filter(|(count, _)| *count > 0);
-        let counts: Vec<_> = counts.map(|(count, word)| format!(", {word}: {count}")).collect();
-        log::print(&format!("\nPlanned {}{}.", counted(results.len(), "node"), counts.concat()));
+        Ok(Outcome::Planned(plan))
     }
 
     /// The name and type of each, whatever is selected.
@@ -107,6 +110,11 @@ impl Task<'_> {
                 _ => continue,
             };
             owned.insert(name(&relation));
+            if let Some(pointer) = resource.as_node().and_then(|node| node.pointer()) {
+                let mut view = relation.clone();
+                view.identifier = Some(pointer.to_owned());
+                owned.insert(name(&view));
+            }
             if is_built {
                 schemas.insert(name(&relation.without_identifier()), relation.without_identifier());
             }

@@ -2,35 +2,22 @@
 
 use rabbet_context::{Table, TableLayout};
 use rabbet_graph::{NodeIndex, Order};
+use rabbet_manifest::Resource;
 use rabbet_manifest::ResourceType::{self, Analysis, Function, Model, Operation, Seed, Snapshot, Test};
-use rabbet_manifest::{Resource, Value};
-use rabbet_report::{Diagnostic, Level, Result};
-use serde_json::json;
+use rabbet_report::{Diagnostic, Event, Preview, PreviewContent, Result};
 
-use super::Task;
+use super::{Task, finished_nodes};
 use crate::results::NodeResult;
 use crate::run::{Job, Run, Worker};
-use crate::{Outcome, PreviewOutput, log};
+use crate::{Outcome, PreviewOutput};
 
 pub(super) const COMPILED_TYPES: [ResourceType; 7] = [Model, Test, Snapshot, Analysis, Operation, Seed, Function];
-
-/// What is printed of one node.
-struct Preview<'a> {
-    event: &'static str,
-    /// None for inline SQL.
-    name: Option<String>,
-    heading: String,
-    text: &'a str,
-    /// The key and value of the JSON form.
-    json: (&'static str, Value),
-    data: Value,
-}
 
 impl<'a> Task<'a> {
     /// Runs a job that ends at its first error, and writes its results.
     pub(super) fn read_nodes(self, job: Job, nodes: Vec<NodeIndex>) -> Result<Vec<NodeResult<'a>>> {
         let mut finished = self.run(job, nodes, Order::Dependencies)?;
-        if let Some(error) = finished.error.or_else(|| finished.results.iter().find_map(|it| it.verdict.error.clone()))
+        if let Some(error) = finished.error.or_else(|| finished.results.iter().find_map(|it| it.outcome.error.clone()))
         {
             return Err(error);
         }
@@ -55,18 +42,18 @@ impl<'a> Task<'a> {
     pub(super) fn compile(self, output: PreviewOutput) -> Result<Outcome> {
         let results = self.read_nodes(Job::Compile, self.select(&COMPILED_TYPES, false)?)?;
         for result in results.iter().filter(|result| self.is_named(result.resource)) {
-            let Some(sql) = result.trail.compiled_code() else { continue };
-            let name = self.workspace.inline.is_none().then(|| result.resource.name().to_owned());
-            let heading =
-                name.as_ref().map_or("Compiled inline node is:".into(), |it| format!("Compiled node '{it}' is:"));
-            let data =
-                json!({"compiled": sql, "node_name": result.resource.name(), "unique_id": result.resource.unique_id()});
-            self.print(
-                Preview { event: "CompiledNode", name, heading, text: sql, json: ("compiled", sql.into()), data },
-                output,
-            );
+            let Some(sql) = result.progress.compiled_code() else { continue };
+            Event::Preview(Preview {
+                name: result.resource.name().to_owned(),
+                unique_id: result.resource.unique_id().to_owned(),
+                is_inline: self.workspace.inline.is_some(),
+                content: PreviewContent::Sql(sql.to_owned()),
+                as_json: output == PreviewOutput::Json,
+                quiet: self.workspace.flags().quiet,
+            })
+            .emit();
         }
-        Ok(Outcome::Succeeded)
+        Ok(Outcome::Ran(finished_nodes(&results)))
     }
 
     /// A negative limit is none.
@@ -80,12 +67,13 @@ impl<'a> Task<'a> {
         if nodes.iter().any(is_named) {
             nodes.retain(is_named);
         }
-        for result in self.read_nodes(Job::Show { limit: limit.try_into().ok() }, nodes)? {
-            if let Some(rows) = &result.verdict.preview {
+        let results = self.read_nodes(Job::Show { limit: limit.try_into().ok() }, nodes)?;
+        for result in &results {
+            if let Some(rows) = &result.outcome.preview {
                 self.print_rows(rows, self.shown_name(result.resource), result.resource.unique_id(), output);
             }
         }
-        Ok(Outcome::Succeeded)
+        Ok(Outcome::Ran(finished_nodes(&results)))
     }
 
     pub(super) fn show_direct(self, sql: &str, limit: i64, output: PreviewOutput) -> Result<Outcome> {
@@ -93,33 +81,24 @@ impl<'a> Task<'a> {
         let worker = Worker::new(&run);
         let (_, rows) = worker.connected_as("show", None, || worker.query(sql, limit.try_into().ok()))?;
         self.print_rows(&rows, None, "direct-query", output);
-        Ok(Outcome::Succeeded)
+        Ok(Outcome::Queried(rows))
     }
 
+    /// Inline SQL has no `name`.
     fn print_rows(self, rows: &Table, name: Option<String>, unique_id: &str, output: PreviewOutput) {
         let as_json = rows.to_json();
         let text = match output {
             PreviewOutput::Text => rows.to_text(TableLayout { max_rows: None, ..TableLayout::default() }),
             PreviewOutput::Json => as_json.to_string(),
         };
-        let heading = name.as_ref().map_or("Previewing inline node:".into(), |it| format!("Previewing node '{it}':"));
-        let data =
-            json!({"preview": text, "node_name": name.as_deref().unwrap_or("inline_query"), "unique_id": unique_id});
-        self.print(Preview { event: "ShowNode", name, heading, text: &text, json: ("show", as_json), data }, output);
-    }
-
-    fn print(self, preview: Preview, output: PreviewOutput) {
-        let Preview { event, name, heading, text, json: (key, value), mut data } = preview;
-        let quiet = self.workspace.flags().quiet;
-        data["is_inline"] = name.is_none().into();
-        data["output_format"] = json!(output);
-        data["quiet"] = quiet.into();
-        let message = match (output, name) {
-            (PreviewOutput::Json, Some(name)) => format!("{:#}", json!({"node": name, key: value})),
-            (PreviewOutput::Json, None) => format!("{:#}", json!({key: value})),
-            (PreviewOutput::Text, _) if quiet => text.to_owned(),
-            (PreviewOutput::Text, _) => format!("{heading}\n{text}"),
-        };
-        log::emit(Level::Info, if quiet { "PrintEvent" } else { event }, &message, data);
+        Event::Preview(Preview {
+            is_inline: name.is_none(),
+            name: name.unwrap_or_else(|| "inline_query".into()),
+            unique_id: unique_id.to_owned(),
+            content: PreviewContent::Rows { text, rows: as_json },
+            as_json: output == PreviewOutput::Json,
+            quiet: self.workspace.flags().quiet,
+        })
+        .emit();
     }
 }

@@ -8,13 +8,12 @@ use rabbet_manifest::Resource;
 use rabbet_manifest::ResourceType::{
     self, Exposure, Function, Model, SavedQuery, Seed, Snapshot, Source, Test, UnitTest,
 };
-use rabbet_report::{Level, Result, warn_or_error};
-use serde_json::json;
+use rabbet_report::{Event, Result, Warning, warn_or_error};
 
-use super::Task;
+use super::{Task, finished_nodes};
 use crate::results::NodeResult;
-use crate::run::{Finished, Job, Run};
-use crate::{Command, Outcome, log};
+use crate::run::{FinishedRun, Job, Run};
+use crate::{Command, FinishedNode, Outcome, log};
 
 /// What `build` takes.
 pub(super) const BUILT_TYPES: &[ResourceType] =
@@ -32,9 +31,12 @@ impl<'a> Task<'a> {
     }
 
     /// Does the job, then writes the manifest.
-    pub(super) fn run(self, job: Job, nodes: Vec<NodeIndex>, order: Order) -> Result<Finished<'a>> {
+    pub(super) fn run(self, job: Job, nodes: Vec<NodeIndex>, order: Order) -> Result<FinishedRun<'a>> {
         if nodes.is_empty() {
-            warn_or_error("NothingToDo", "Nothing to do. No enabled node matches this command and its selection")?;
+            warn_or_error(
+                Warning::NothingToDo,
+                "Nothing to do. No enabled node matches this command and its selection",
+            )?;
         }
         let run = Run::new(self.workspace, job, nodes, self.retry, self.cancel);
         let mut finished = run.perform(order);
@@ -67,19 +69,19 @@ impl<'a> Task<'a> {
             return Err(error.clone());
         }
         let recorded: Vec<_> = finished.results.iter().filter(|result| !result.is_ephemeral()).collect();
-        let succeeded = !finished.results.iter().any(NodeResult::fails_the_run);
         workspace.write_run_results(&recorded, finished.seconds)?;
         workspace.write_last_run(&recorded)?;
-        let results: Vec<_> = recorded.iter().map(|result| log::run_result_data(result)).collect();
-        let data = json!({"results": results, "elapsed_time": finished.seconds, "success": succeeded});
-        log::emit(Level::Debug, "EndRunResult", "Command end result", data);
+        let nodes = finished_nodes(&finished.results);
+        let results = recorded.iter().map(|result| result.run_result()).collect();
+        let success = !nodes.iter().any(FinishedNode::fails_the_run);
+        Event::RunResults { results, seconds: finished.seconds, success }.emit();
 
         if !finished.results.is_empty() {
             workspace.summary().finished_running(&recorded, finished.seconds);
             finished.results.iter().for_each(show_seed);
             workspace.summary().close(&finished.results.iter().collect::<Vec<_>>(), self.cancel.is_cancelled());
         }
-        finished.error.map_or(Ok(Outcome::of(succeeded)), Err)
+        finished.error.map_or(Ok(Outcome::Ran(nodes)), Err)
     }
 
     pub(super) fn source_freshness(self, output: Option<&Path>) -> Result<Outcome> {
@@ -93,16 +95,15 @@ impl<'a> Task<'a> {
             workspace.summary().finished_running(&results, finished.seconds);
         }
         results.iter().filter(|result| result.status().is_failure()).for_each(|it| workspace.summary().problem(it));
-        rabbet_report::info("FreshnessCheckComplete", "Done.");
-        finished.error.map_or(Ok(Outcome::of(!results.iter().any(|result| result.fails_the_run()))), Err)
+        Event::FreshnessChecked.emit();
+        finished.error.map_or(Ok(Outcome::Ran(finished_nodes(&finished.results))), Err)
     }
 }
 
 /// For `seed --show`.
 fn show_seed(result: &NodeResult) {
-    let Some((seed, rows)) = result.resource.as_node().zip(result.verdict.preview.as_ref()) else { return };
-    let header = format!("Sample of table: {}.{}", seed.schema, seed.alias);
+    let Some((seed, rows)) = result.resource.as_node().zip(result.outcome.preview.as_ref()) else { return };
     log::blank_line();
-    log::emit(Level::Info, "SeedHeader", &header, json!({"header": header}));
-    log::print(&rows.to_text(TableLayout { max_rows: Some(10), max_columns: None, ..TableLayout::default() }));
+    Event::SeedSample { schema: seed.schema.clone(), alias: seed.alias.clone() }.emit();
+    log::print(rows.to_text(TableLayout { max_rows: Some(10), max_columns: None, ..TableLayout::default() }));
 }

@@ -19,12 +19,12 @@ pub fn serve(
     // The server looks up from waiting only when someone connects.
     cancel.on_cancel(move || drop(TcpStream::connect(address)));
     let url = format!("http://{address}/");
-    log::print(&format!("Serving docs at {url}\nPress Ctrl+C to stop."));
+    log::print(format!("Serving docs at {url}\nPress Ctrl+C to stop."));
     if browser {
         std::thread::spawn(move || open_in_browser(&url));
     }
     server.run(|| cancel.is_cancelled());
-    Ok(Outcome::Succeeded)
+    Ok(Outcome::Done)
 }
 
 /// Where that fails, the user has the printed address.

@@ -1,6 +1,5 @@
 //! Renders a node's SQL and puts the ephemeral models that it uses at its head.
 
-mod ctes;
 mod output;
 
 use std::collections::{HashMap, HashSet};
@@ -10,6 +9,7 @@ pub use output::Folder;
 use rabbet_context::{CTE_PREFIX, Context, NodeOptions};
 use rabbet_manifest::{Compiled, InjectedCte, Language, Manifest, Node, NodeKind};
 use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_sql::{Syntax, inject_ctes};
 
 use crate::Command;
 use crate::run::{Job, Worker};
@@ -37,8 +37,8 @@ impl<'a> Ephemerals<'a> {
     }
 
     /// With its ancestors' CTEs, if it has been compiled.
-    pub fn whole(&self, id: &str) -> Option<Compiled> {
-        self.done(id).map(|ephemeral| with_ctes(Compiled::clone(&ephemeral.own), self.ctes(&ephemeral.parents)))
+    pub fn whole(&self, id: &str, syntax: &Syntax) -> Option<Compiled> {
+        self.done(id).map(|ephemeral| with_ctes(Compiled::clone(&ephemeral.own), self.ctes(&ephemeral.parents), syntax))
     }
 
     /// The CTEs of these compiled models and of their ancestors, once each and parents first.
@@ -58,8 +58,8 @@ impl<'a> Ephemerals<'a> {
     }
 }
 
-fn with_ctes(own: Compiled, extra_ctes: Vec<InjectedCte>) -> Compiled {
-    let inject = |sql: String| ctes::inject(&sql, extra_ctes.iter().map(|cte| cte.sql.as_str()));
+fn with_ctes(own: Compiled, extra_ctes: Vec<InjectedCte>, syntax: &Syntax) -> Compiled {
+    let inject = |sql: String| inject_ctes(&sql, extra_ctes.iter().map(|cte| cte.sql.as_str()), syntax);
     Compiled { compiled_code: own.compiled_code.map(inject), extra_ctes, ..own }
 }
 
@@ -85,8 +85,9 @@ impl Rendered {
         Ok(Self { sql, ctes: recorded.ctes, macros: recorded.macros })
     }
 
-    pub fn with_ctes(self, extra_ctes: Vec<InjectedCte>) -> Compiled {
-        with_ctes(Compiled { compiled_code: Some(self.sql), macros: self.macros, ..Compiled::default() }, extra_ctes)
+    pub fn with_ctes(self, extra_ctes: Vec<InjectedCte>, syntax: &Syntax) -> Compiled {
+        let own = Compiled { compiled_code: Some(self.sql), macros: self.macros, ..Compiled::default() };
+        with_ctes(own, extra_ctes, syntax)
     }
 }
 
@@ -99,7 +100,8 @@ impl Worker<'_, '_> {
     pub fn compile(&self, node: &Arc<Node>) -> Result<Arc<Compiled>> {
         if node.is_ephemeral() {
             let own = self.ephemeral(&node.unique_id)?.own.clone();
-            let whole = self.may_show(node).then(|| self.run.ephemerals.whole(&node.unique_id)).flatten();
+            let syntax = self.run.workspace.syntax();
+            let whole = self.may_show(node).then(|| self.run.ephemerals.whole(&node.unique_id, syntax)).flatten();
             return Ok(whole.map_or(own, Arc::new));
         }
         self.compile_in(node, &self.context(node.clone(), NodeOptions::default()), None)
@@ -126,7 +128,7 @@ impl Worker<'_, '_> {
         let parents = if self.injects_ctes() { &rendered.ctes[..] } else { &[] };
         parents.iter().try_for_each(|id| self.ephemeral(id).map(drop))?;
         let extra_ctes = self.run.ephemerals.ctes(parents);
-        let mut compiled = rendered.with_ctes(extra_ctes);
+        let mut compiled = rendered.with_ctes(extra_ctes, workspace.syntax());
         if node.relation_name.is_none() && workspace.has_relation(node) {
             compiled.relation_name = Some(workspace.globals.node_relation(node).render());
         }

@@ -7,10 +7,10 @@ use rabbet_report::{Diagnostic, Result, SECRET_PREFIX, WarningPolicy, WarningSet
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Command, Flags, Invocation, WarningNames, Written};
+use super::{Command, Flags, Invocation, WarningNames, YamlArgs};
 
 /// dbt leaves these out of `args` when they are false.
-const OMITTED_WHEN_FALSE: [&str; 9] = [
+const OMITTED_WHEN_FALSE: [&str; 10] = [
     "debug",
     "fail_fast",
     "full_refresh",
@@ -19,11 +19,12 @@ const OMITTED_WHEN_FALSE: [&str; 9] = [
     "skip_unchanged",
     "store_failures",
     "use_experimental_parser",
+    "verify_skips",
     "warn_error",
 ];
 
 /// What Jinja's `flags` shows, in upper case.
-const SHOWN_TO_JINJA: [&str; 27] = [
+const SHOWN_TO_JINJA: [&str; 28] = [
     "cache_selected_only",
     "debug",
     "empty",
@@ -40,6 +41,7 @@ const SHOWN_TO_JINJA: [&str; 27] = [
     "printer_width",
     "profiles_dir",
     "quiet",
+    "require_sql_header_in_test_configs",
     "send_anonymous_usage_stats",
     "static_parser",
     "store_failures",
@@ -84,14 +86,17 @@ impl Invocation {
         Arc::new(RunInfo {
             invocation_id: self.id.clone(),
             started_at: self.started_at,
-            cli_vars: self.written.vars.clone().unwrap_or_else(|| (&Value::from(self.flags.vars.clone())).into()),
+            cli_vars: self.yaml_args.vars.clone().unwrap_or_else(|| (&Value::from(self.flags.vars.clone())).into()),
             flags: self.jinja_flags(),
             args: self.args(),
+            is_clone: self.command == Command::Clone,
             no_print: !self.flags.print,
+            store_failures: self.flags.store_failures,
             empty: self.flags.empty,
             sample: self.flags.sample.map(Into::into),
             defer: self.flags.defer && self.defers(),
             favor_state: self.flags.favor_state,
+            most_hashed_seed_bytes: Some(self.flags.maximum_seed_size_mib.saturating_mul(1 << 20)).filter(|it| *it > 0),
         })
     }
 
@@ -104,7 +109,7 @@ impl Invocation {
         let command = Command::deserialize(&earlier).map_err(unreadable)?;
         let earlier = Flags::deserialize(&earlier).map_err(unreadable)?;
         let now = self.flags.clone();
-        let written = Written { vars: self.written.vars.clone().filter(|_| !now.vars.is_empty()), args: None };
+        let yaml_args = YamlArgs { vars: self.yaml_args.vars.clone().filter(|_| !now.vars.is_empty()), args: None };
         let flags = Flags {
             profile: now.profile.or(earlier.profile),
             target: now.target.or(earlier.target),
@@ -122,6 +127,7 @@ impl Invocation {
             favor_state: earlier.favor_state,
             full_refresh: now.full_refresh || earlier.full_refresh,
             skip_unchanged: earlier.skip_unchanged,
+            verify_skips: earlier.verify_skips,
             empty: earlier.empty,
             sample: earlier.sample,
             event_time_start: earlier.event_time_start,
@@ -139,7 +145,7 @@ impl Invocation {
             version_check: now.version_check && earlier.version_check,
             ..now
         };
-        Ok(Self { command, flags, id: self.id.clone(), started_at: self.started_at, written })
+        Ok(Self { command, flags, id: self.id.clone(), started_at: self.started_at, yaml_args })
     }
 }
 

@@ -41,7 +41,9 @@ pub enum Command {
     },
     RunOperation {
         #[serde(rename = "macro")]
-        name: String,
+        name: Option<String>,
+        /// A statement to run in place of a macro.
+        sql: Option<String>,
         #[serde(default)]
         args: Map<String, Value>,
     },

@@ -23,19 +23,19 @@ pub struct Invocation {
     /// Jinja's `invocation_id`, which logs and artifacts carry too.
     pub id: String,
     pub started_at: Timestamp,
-    pub written: Written,
+    pub yaml_args: YamlArgs,
 }
 
 /// `--vars` and `--args` as YAML, whose dates and keys lose their types in the JSON that artifacts and `retry` use.
 #[derive(Clone, Debug, Default)]
-pub struct Written {
+pub struct YamlArgs {
     pub vars: Option<yaml::Node>,
     pub args: Option<yaml::Node>,
 }
 
 impl Invocation {
-    pub fn new(command: Command, flags: Flags, written: Written) -> Self {
-        Self { command, flags, id: uuid::Uuid::new_v4().to_string(), started_at: Timestamp::now(), written }
+    pub fn new(command: Command, flags: Flags, yaml_args: YamlArgs) -> Self {
+        Self { command, flags, id: uuid::Uuid::new_v4().to_string(), started_at: Timestamp::now(), yaml_args }
     }
 
     /// For a command that reads artifacts and needs no profile.
@@ -81,6 +81,7 @@ pub struct Flags {
 
     pub full_refresh: bool,
     pub skip_unchanged: bool,
+    pub verify_skips: bool,
     pub empty: bool,
     pub sample: Option<TimeWindow>,
     #[serde(with = "time::optional")]
@@ -99,6 +100,8 @@ pub struct Flags {
     pub introspect: bool,
     pub populate_cache: bool,
     pub cache_selected_only: bool,
+    /// 0 for no limit.
+    pub maximum_seed_size_mib: u64,
 
     pub debug: bool,
     pub quiet: bool,
@@ -140,6 +143,7 @@ impl Default for Flags {
             favor_state: false,
             full_refresh: false,
             skip_unchanged: false,
+            verify_skips: false,
             empty: false,
             sample: None,
             event_time_start: None,
@@ -154,6 +158,7 @@ impl Default for Flags {
             introspect: true,
             populate_cache: true,
             cache_selected_only: false,
+            maximum_seed_size_mib: 1,
             debug: false,
             quiet: false,
             print: true,

@@ -3,18 +3,16 @@
 use std::collections::BTreeMap;
 
 use rabbet_manifest::{Manifest, Resource, ResourceType};
-use rabbet_report::Level;
-use serde_json::json;
+use rabbet_report::{Event, Totals, counted};
 
-use super::progress::group_data;
-use super::{Colour, Style, blank_line, counted, emit, enter_finished, say};
+use super::progress::group_of;
+use super::{blank_line, enter_finished};
 use crate::results::{NodeResult, Status};
 
 const SLOWEST_SHOWN: usize = 5;
 
 #[derive(Clone, Copy)]
 pub struct Summary<'a> {
-    pub style: Style,
     pub manifest: &'a Manifest,
 }
 
@@ -42,15 +40,12 @@ impl Summary<'_> {
         }
         let others = [("macro".to_owned(), self.manifest.macros.len()), ("group".into(), self.manifest.groups.len())];
         let counts = counts.into_iter().map(|(kind, count)| (noun(kind), count)).chain(others);
-        let parts: Vec<_> = counts.filter(|(_, count)| *count > 0).map(|(noun, count)| counted(count, &noun)).collect();
-        let stat_line = parts.join(", ");
-        emit(Level::Info, "FoundStats", &format!("Found {stat_line}"), json!({"stat_line": stat_line}));
+        Event::ProjectParsed { counts: counts.filter(|(_, count)| *count > 0).collect() }.emit();
     }
 
     pub fn concurrency(self, threads: usize, target: &str, nodes: usize) {
-        let data = json!({"num_threads": threads, "target_name": target, "node_count": nodes});
         blank_line();
-        emit(Level::Info, "ConcurrencyLine", &format!("Concurrency: {threads} threads (target='{target}')"), data);
+        Event::RunStarted { threads, target: target.to_owned(), nodes }.emit();
         blank_line();
     }
 
@@ -60,55 +55,39 @@ impl Summary<'_> {
             ResourceType::Operation => "project hook".into(),
             other => noun(other),
         }));
-        let stat_line = counts.iter().map(|(noun, count)| counted(*count, noun)).collect::<Vec<_>>().join(", ");
-        let minutes = (seconds / 60.0) as u64;
-        let took = format!(" in {} hours {} minutes and {:.2} seconds", minutes / 60, minutes % 60, seconds % 60.0);
-        let data = json!({"stat_line": stat_line, "execution": took, "execution_time": seconds});
         blank_line();
-        emit(
-            Level::Info,
-            "FinishedRunningStats",
-            &format!("Finished running {stat_line}{took} ({seconds:.2}s)."),
-            data,
-        );
+        Event::RunFinished { counts: counts.into_iter().collect(), seconds }.emit();
     }
 
-    /// The verdict on the run, each problem again in full, and the totals.
+    /// How the run ended, each problem again in full, and the totals.
     pub fn close(self, results: &[&NodeResult], cancelled: bool) {
         let with = |statuses: &[Status]| -> Vec<&NodeResult> {
             results.iter().copied().filter(|result| statuses.contains(&result.status())).collect()
         };
         let errors = with(&[Status::Error, Status::Fail, Status::RuntimeError]);
         let (partial, warnings) = (with(&[Status::PartialSuccess]), with(&[Status::Warn]));
-        let (error_count, warning_count) = (counted(errors.len(), "error"), counted(warnings.len(), "warning"));
-        let partial_count = counted(partial.len(), "partial success");
-        let (colour, verdict) = match (errors.len(), partial.len(), warnings.len()) {
-            _ if cancelled => (Colour::Yellow, "Exited because of keyboard interrupt".into()),
-            (0, 0, 0) => (Colour::Green, "Completed successfully".into()),
-            (0, 0, _) => (Colour::Yellow, format!("Completed with {warning_count}:")),
-            (0, _, _) => (Colour::Yellow, format!("Completed with {partial_count} and {warning_count}")),
-            _ => (Colour::Red, format!("Completed with {error_count}, {partial_count}, and {warning_count}:")),
-        };
-        let data = json!({
-            "num_errors": errors.len(),
-            "num_warnings": warnings.len(),
-            "num_partial_success": partial.len(),
-            "keyboard_interrupt": cancelled,
-        });
         blank_line();
-        emit(Level::Info, "EndOfRunSummary", &self.style.paint(colour, verdict), data);
+        Event::RunSummary {
+            errors: errors.len(),
+            warnings: warnings.len(),
+            partial_successes: partial.len(),
+            cancelled,
+        }
+        .emit();
         errors.iter().chain(&warnings).for_each(|result| self.problem(result));
         self.slowest_models(results);
-        self.work_left_out(results);
+        self.skipped_work(results);
 
         let shown = |statuses: &[Status]| with(statuses).iter().filter(|result| !result.is_ephemeral()).count();
-        let (pass, warn) = (shown(&[Status::Success, Status::Pass]), warnings.len());
-        let (error, skip, noop) = (errors.len() + partial.len(), shown(&[Status::Skipped]), shown(&[Status::NoOp]));
-        let total = pass + warn + error + skip + noop;
-        let line = format!("Done. PASS={pass} WARN={warn} ERROR={error} SKIP={skip} NO-OP={noop} TOTAL={total}");
-        let stats = json!({"pass": pass, "warn": warn, "error": error, "skip": skip, "noop": noop, "total": total});
+        let totals = Totals {
+            pass: shown(&[Status::Success, Status::Pass]),
+            warn: warnings.len(),
+            error: errors.len() + partial.len(),
+            skip: shown(&[Status::Skipped]),
+            no_op: shown(&[Status::NoOp]),
+        };
         blank_line();
-        emit(Level::Info, "StatsLine", &line, json!({"stats": stats}));
+        Event::RunTotals(totals).emit();
     }
 
     /// A debug event, which a terminal shows and a pipe does not.
@@ -126,49 +105,50 @@ impl Summary<'_> {
             ["".into(), "Slowest models:".into()]
                 .into_iter()
                 .chain(lines)
-                .for_each(|line| say(Level::Debug, "SlowestModels", &line));
+                .for_each(|line| Event::SlowestModels { line }.emit());
         }
     }
 
     /// On a line of its own, since scripts parse the totals.
-    fn work_left_out(self, results: &[&NodeResult]) {
-        let reasons = tally(results.iter().filter_map(|result| Some(result.verdict.skip_reason()?.replace('_', " "))));
+    fn skipped_work(self, results: &[&NodeResult]) {
+        let reasons = tally(results.iter().filter_map(|result| Some(result.outcome.skip_reason()?.replace('_', " "))));
         if !reasons.is_empty() {
             let nodes = counted(reasons.values().sum::<usize>(), "node");
             let reasons: Vec<_> = reasons.iter().map(|(reason, count)| format!("{reason}: {count}")).collect();
             blank_line();
-            say(Level::Info, "Note", &format!("Skipped the work of {nodes} ({}).", reasons.join(", ")));
+            rabbet_report::info(format!("Skipped the work of {nodes} ({}).", reasons.join(", ")));
+        }
+        if let Some(savings) = crate::savings::summary(&results.iter().map(|it| &it.outcome).collect::<Vec<_>>()) {
+            if reasons.is_empty() {
+                blank_line();
+            }
+            rabbet_report::info(savings);
         }
     }
 
     pub fn problem(self, result: &NodeResult) {
-        let (level, colour, word, heading, body) = match result.status() {
-            Status::Warn => (Level::Warn, Colour::Yellow, "Warning", "RunResultWarning", "RunResultWarningMessage"),
-            _ => (Level::Error, Colour::Red, "Failure", "RunResultFailure", "RunResultError"),
-        };
-        let resource = result.resource;
-        let (kind, name, path) = (resource.resource_type().to_string(), resource.name(), resource.original_file_path());
-        let mut data = json!({"resource_type": kind, "node_name": name, "path": path});
-        if let Some(group) = group_data(self.manifest, resource) {
-            data["group"] = group;
-        }
+        let (resource, is_warning) = (result.resource, result.status() == Status::Warn);
         blank_line();
         let _scope = enter_finished(result);
-        emit(level, heading, &self.style.paint(colour, format!("{word} in {kind} {name} ({path})")), data);
-        if let Some(message) = &result.verdict.message {
-            emit(level, body, &format!("  {message}"), json!({"msg": message}));
+        Event::Problem {
+            is_warning,
+            resource_type: resource.resource_type().to_string(),
+            name: resource.name().to_owned(),
+            path: resource.original_file_path().to_owned(),
+            group: group_of(self.manifest, resource),
         }
-        if let Some(path) = result.trail.compiled.as_ref().and_then(|compiled| compiled.compiled_path.as_ref()) {
+        .emit();
+        if let Some(message) = result.outcome.message.clone() {
+            Event::ProblemMessage { is_warning, message }.emit();
+        }
+        if let Some(path) = result.progress.compiled.as_ref().and_then(|compiled| compiled.compiled_path.clone()) {
             blank_line();
-            emit(Level::Info, "SQLCompiledPath", &format!("  compiled code at {path}"), json!({"path": path}));
+            Event::CompiledPath { path }.emit();
         }
         let found_rows = resource.resource_type() == ResourceType::Test && result.status() != Status::Error;
         if let Some(relation) = result.relation_name().filter(|_| found_rows) {
-            let query = format!("select * from {relation}");
-            let rule = "-".repeat(query.chars().count());
-            let message = format!("  See test failures:\n  {rule}\n  {query}\n  {rule}");
             blank_line();
-            emit(Level::Info, "CheckNodeTestFailure", &message, json!({"relation_name": relation}));
+            Event::StoredFailures { relation: relation.to_owned() }.emit();
         }
     }
 }

@@ -3,21 +3,23 @@
 //! The first batch makes the table and runs the pre-hooks, so the others wait for it. The last runs the post-hooks,
 //! so it waits for the others.
 
+mod skipping;
 mod windows;
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rabbet_context::{Batch, NodeOptions, RelationKind};
-use rabbet_manifest::{Node, Resource};
-use rabbet_report::{Diagnostic, Level, Result};
+use rabbet_manifest::{Compiled, Node, Resource};
+use rabbet_report::{Diagnostic, Event, NodeStage, Position, Result};
 use serde_json::json;
+use skipping::Watch;
 use windows::{Calendar, Start};
 
 use crate::compile::Folder;
-use crate::log::{self, NodeLog, Position};
-use crate::results::{BatchResults, BatchSpan, Moment, Status, Trail, Verdict};
+use crate::log::{self, NodeLog};
+use crate::results::{BatchResults, BatchSpan, Moment, NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 use crate::threads::spawn;
 use crate::{TimeWindow, parse_utc};
@@ -30,10 +32,12 @@ struct Batches<'a> {
     continues: bool,
     log: NodeLog<'a>,
     /// By position; `Skipped` until the batch has run.
-    verdicts: Mutex<Vec<Verdict>>,
+    outcomes: Mutex<Vec<NodeOutcome>>,
+    /// Under `--skip-unchanged`.
+    watch: Option<Watch<'a>>,
 }
 
-fn lacks(config: &str) -> Diagnostic {
+fn missing_config(config: &str) -> Diagnostic {
     Diagnostic::compilation(format!("a microbatch model needs the config `{config}`"))
 }
 
@@ -46,26 +50,37 @@ impl Worker<'_, '_> {
             strategy.is_some_and(|strategy| !globals.is_built_in(&strategy.package))
         };
         node.config.is_microbatch()
-            && (project.flag("require_batched_execution_for_custom_microbatch_strategy") == Some(true) || !is_custom())
+            && (project.flags.require_batched_execution_for_custom_microbatch_strategy || !is_custom())
     }
 
-    pub fn microbatch(&self, model: &Arc<Node>, log: NodeLog) -> Result<Verdict> {
-        let calendar = Calendar(model.config.batch_size.ok_or_else(|| lacks("batch_size"))?);
+    pub fn microbatch(&self, model: &Arc<Node>, log: NodeLog) -> Result<NodeOutcome> {
+        let calendar = Calendar(model.config.batch_size.ok_or_else(|| missing_config("batch_size"))?);
         let earlier = self.run.retry.and_then(|retry| retry.batches.get(&model.unique_id));
         let windows = match earlier {
             Some(earlier) => earlier.failed.iter().map(|batch| batch.0).collect(),
             None => self.windows(model, calendar)?,
         };
-        let verdicts = Mutex::new(vec![Verdict::of(Status::Skipped); windows.len()]);
+        let outcomes = Mutex::new(vec![NodeOutcome::of(Status::Skipped); windows.len()]);
         let (count, continues) = (windows.len(), earlier.is_some());
-        let batches = Batches { model, calendar, windows, continues, log, verdicts };
+        let mut batches = Batches { model, calendar, windows, continues, log, outcomes, watch: None };
+        if let Some(prover) = &self.run.prover {
+            match batches.decide(self, prover)? {
+                ControlFlow::Break(skipped) => return Ok(skipped),
+                ControlFlow::Continue(watch) => batches.watch = watch,
+            }
+        }
+        let _unwatched = self.run.prover.as_ref().filter(|_| batches.watch.is_none()).map(|it| it.writing_anything());
 
         batches.run(self, 0..count.min(1));
-        if batches.verdicts.lock().first().is_some_and(|first| first.status == Status::Success) {
+        if batches.outcomes.lock().first().is_some_and(|first| first.status == Status::Success) {
             batches.run_on_spare_threads(self, 1..count - 1);
             batches.run(self, (count - 1).max(1)..count);
         }
-        Ok(batches.verdict(earlier.map_or(&[], |earlier| &earlier.successful)))
+        let outcome = batches.outcome(earlier.map_or(&[], |earlier| &earlier.successful));
+        match &batches.watch {
+            Some(watch) => watch.finish(batches.model, outcome),
+            None => Ok(outcome),
+        }
     }
 
     pub fn has_table(&self, model: &Node) -> Result<bool> {
@@ -84,7 +99,8 @@ impl Worker<'_, '_> {
             Start::Lookback(config.lookback.into())
         } else {
             Start::At(
-                parse_utc(config.begin.as_deref().ok_or_else(|| lacks("begin"))?).map_err(Diagnostic::compilation)?,
+                parse_utc(config.begin.as_deref().ok_or_else(|| missing_config("begin"))?)
+                    .map_err(Diagnostic::compilation)?,
             )
         };
         let first_tried = self.run.retry.and_then(|retry| retry.started_at);
@@ -105,7 +121,8 @@ impl Batches<'_> {
             for (number, slot) in std::iter::from_fn(|| run.slots.try_take()).take(helpers).enumerate() {
                 // If no thread can start, this one runs every batch.
                 let _ = spawn(scope, format!("Batch-{}", number + 1), move || {
-                    let (_slot, _scope) = (slot, log::enter_running(self.log.resource, "executing", Moment::now()));
+                    let (_slot, _scope) =
+                        (slot, log::enter_stage(self.log.resource, NodeStage::Executing, Moment::now()));
                     work(&Worker::new(run));
                 });
             }
@@ -119,19 +136,21 @@ impl Batches<'_> {
             let at = Position { index: position + 1, total: self.windows.len() };
             self.log.start_batch(&label, at);
             let resource = Resource::Node(self.model);
-            let verdict =
-                worker.working_on(resource, || worker.in_turn(self.model, || self.load(worker, position, &label)));
-            let verdict = verdict.unwrap_or_else(|error| {
-                let data = json!({"unique_id": self.model.unique_id, "exc": error.to_string()});
-                log::emit(Level::Error, "GenericExceptionOnRun", &error.to_string(), data);
-                Verdict::failed(error)
+            let outcome =
+                worker.working_on(resource, || worker.with_relation_lock(self.model, || self.load(worker, position)));
+            let outcome = outcome.unwrap_or_else(|error| {
+                self.watch.iter().for_each(Watch::spoil);
+                Event::BatchErrored { unique_id: self.model.unique_id.clone(), error: error.clone() }.emit();
+                NodeOutcome::failed(error)
             });
-            self.log.finish_batch(&label, at, &verdict, started_at.seconds_ago());
-            self.verdicts.lock()[position] = verdict;
+            self.log.finish_batch(&label, at, &outcome, started_at.seconds_ago());
+            self.outcomes.lock()[position] = outcome;
         }
     }
 
-    fn load(&self, worker: &Worker, position: usize, label: &str) -> Result<Verdict> {
+    /// The model as one batch sees it, and that batch's SQL.
+    fn compile(&self, worker: &Worker, position: usize) -> Result<(Arc<Node>, NodeOptions, Arc<Compiled>)> {
+        let label = &self.calendar.label(self.windows[position]);
         let mut node = Node::clone(self.model);
         for (hooks, runs_at) in [("pre-hook", 0), ("post-hook", self.windows.len() - 1)] {
             if position != runs_at {
@@ -145,45 +164,59 @@ impl Batches<'_> {
             unit_test: None,
         };
         let compiled = worker.compile_in(&node, &worker.context(node.clone(), options.clone()), Some(label))?;
-        let mut trail = Trail { compiled: Some(compiled), ..Trail::default() };
-        let materialized = worker.materialize(&node, options, &mut trail, |context| {
+        Ok((node, options, compiled))
+    }
+
+    fn load(&self, worker: &Worker, position: usize) -> Result<NodeOutcome> {
+        let mut progress = NodeProgress::default();
+        let (node, options, compiled) = worker.noting_statements(&mut progress, || self.compile(worker, position))?;
+        self.watch.iter().filter(|_| progress.had_effects).for_each(Watch::spoil);
+        let witness = self.watch.as_ref().map(|watch| watch.witness(self, worker, position, &compiled));
+        progress.compiled = Some(compiled);
+        let materialized = worker.materialize(&node, options, &mut progress, |context| {
+            witness.iter().for_each(|witness| witness.attach(context));
             // A full refresh replaces the table at the first batch alone, and not again on a retry.
             if position > 0 || self.continues {
                 context.replace_macro("is_incremental", true.into());
                 context.replace_macro("should_full_refresh", false.into());
             }
-        });
-        materialized?.verdict(worker)
+        })?;
+        let outcome = materialized.outcome(worker)?;
+        if let Some((watch, witness)) = self.watch.as_ref().zip(witness) {
+            watch.finish_batch(witness, position, &materialized.context);
+        }
+        Ok(outcome)
     }
 
     /// A batch that never ran counts as failed, so that `retry` runs it.
-    fn verdict(&self, loaded_earlier: &[BatchSpan]) -> Verdict {
-        let verdicts = self.verdicts.lock();
+    fn outcome(&self, loaded_earlier: &[BatchSpan]) -> NodeOutcome {
+        let outcomes = self.outcomes.lock();
         let mut results = BatchResults::default();
-        for (position, (window, verdict)) in self.windows.iter().zip(verdicts.iter()).enumerate() {
-            if verdict.status == Status::Skipped {
+        for (position, (window, outcome)) in self.windows.iter().zip(outcomes.iter()).enumerate() {
+            if outcome.status == Status::Skipped {
                 let at = Position { index: position + 1, total: self.windows.len() };
-                self.log.finish_batch(&self.calendar.label(*window), at, verdict, 0.0);
+                self.log.finish_batch(&self.calendar.label(*window), at, outcome, 0.0);
             }
-            let list = if verdict.status == Status::Success { &mut results.successful } else { &mut results.failed };
+            let list = if outcome.status == Status::Success { &mut results.successful } else { &mut results.failed };
             list.push(BatchSpan(*window));
         }
-        let mut verdict = match (results.successful.len(), results.failed.len()) {
-            (_, 0) => Verdict::saying(Status::Success, "SUCCESS"),
-            (0, _) => match verdicts.iter().find(|batch| batch.status == Status::Error) {
+        let mut outcome = match (results.successful.len(), results.failed.len()) {
+            (_, 0) => NodeOutcome::with_message(Status::Success, "SUCCESS"),
+            (0, _) => match outcomes.iter().find(|batch| batch.status == Status::Error) {
                 Some(first_error) => first_error.clone(),
-                None => Verdict::saying(Status::Error, "ERROR"),
+                None => NodeOutcome::with_message(Status::Error, "ERROR"),
             },
-            (loaded, _) => {
-                Verdict::saying(Status::PartialSuccess, format!("PARTIAL SUCCESS ({loaded}/{})", verdicts.len()))
-            }
+            (loaded, _) => NodeOutcome::with_message(
+                Status::PartialSuccess,
+                format!("PARTIAL SUCCESS ({loaded}/{})", outcomes.len()),
+            ),
         };
-        let reasons: Option<Vec<_>> = verdicts.iter().map(Verdict::skip_reason).collect();
+        let reasons: Option<Vec<_>> = outcomes.iter().map(NodeOutcome::skip_reason).collect();
         if let Some(reason) = reasons.as_ref().and_then(|reasons| reasons.first()) {
-            verdict.adapter_response.insert("skip_reason".into(), (*reason).into());
+            outcome.adapter_response.insert("skip_reason".into(), (*reason).into());
         }
         results.successful.extend(loaded_earlier);
         results.successful.sort();
-        Verdict { failures: Some(0), batches: Some(results), ..verdict }
+        NodeOutcome { failures: Some(0), batches: Some(results), ..outcome }
     }
 }

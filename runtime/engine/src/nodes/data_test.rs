@@ -1,12 +1,11 @@
 //! Runs a data test, and judges its count by its severity and thresholds.
 
-use rabbet_context::NodeOptions;
+use rabbet_context::StoredResult;
 use rabbet_jinja::Value;
 use rabbet_manifest::{Node, Severity};
-use rabbet_report::{Diagnostic, Level, Result, WarningPolicy};
+use rabbet_report::{Diagnostic, Level, Result, Warning, WarningPolicy, counted};
 
-use crate::log::counted;
-use crate::results::{Status, Trail, Verdict};
+use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
 /// A warehouse without booleans answers with a number or a word.
@@ -28,11 +27,11 @@ fn count(cell: &Value) -> Result<i64> {
 }
 
 impl Worker<'_, '_> {
-    pub(super) fn data_test(&self, test: &Node, trail: &mut Trail) -> Result<Verdict> {
-        let _writing = self.run.prover.as_ref().and_then(|prover| {
-            prover.writing_in_test(test, trail.compiled.as_deref(), self.run.workspace.has_relation(test))
-        });
-        let main = self.materialize(test, NodeOptions::default(), trail, |_| ())?.main()?;
+    pub(super) fn data_test(&self, test: &Node, progress: &mut NodeProgress) -> Result<NodeOutcome> {
+        self.unless_unchanged(test, progress, Status::Pass, |ran| Self::verdict(test, &ran.main()?))
+    }
+
+    fn verdict(test: &Node, main: &StoredResult) -> Result<NodeOutcome> {
         let cell = |name: &str| {
             let column = main.table.names().iter().position(|column| column.eq_ignore_ascii_case(name));
             let cell = column.zip(main.table.rows().first()).and_then(|(column, row)| row.get(column));
@@ -42,21 +41,21 @@ impl Worker<'_, '_> {
             })
         };
         let failures = count(cell("failures")?)?;
-        let judged = if test.config.severity == Severity::Error && truth(cell("should_error")?)? {
+        let breach = if test.config.severity == Severity::Error && truth(cell("should_error")?)? {
             Some((Status::Fail, "error_if"))
         } else if truth(cell("should_warn")?)? {
-            let promoted = WarningPolicy::level_of("LogTestResult") == Some(Level::Error);
+            let promoted = WarningPolicy::level_of(Warning::LogTestResult) == Some(Level::Error);
             Some((if promoted { Status::Fail } else { Status::Warn }, "warn_if"))
         } else {
             None
         };
-        let answered = Verdict::answered(&main.response);
-        Ok(match judged {
-            None => Verdict { status: Status::Pass, message: None, failures: Some(0), ..answered },
+        let success = NodeOutcome::from_response(&main.response);
+        Ok(match breach {
+            None => NodeOutcome { status: Status::Pass, message: None, failures: Some(0), ..success },
             Some((status, threshold)) => {
                 let (found, threshold) = (counted(failures, "result"), test.config.text(threshold).unwrap_or_default());
                 let message = Some(format!("Got {found}, configured to {} if {threshold}", status.as_str()));
-                Verdict { status, message, failures: Some(failures), ..answered }
+                NodeOutcome { status, message, failures: Some(failures), ..success }
             }
         })
     }

@@ -7,25 +7,20 @@ use rabbet_manifest::Source;
 use rabbet_proof::Prover;
 use rabbet_report::Result;
 
-use crate::results::Verdict;
+use crate::results::NodeOutcome;
 use crate::run::Worker;
 
 impl Worker<'_, '_> {
-    pub(super) fn extract(&self, source: &Arc<Source>) -> Result<Verdict> {
+    pub(super) fn extract(&self, source: &Arc<Source>) -> Result<NodeOutcome> {
         let copy = self.run.workspace.globals.source_relation(source)?;
         let prover = self.run.prover.as_ref();
-        let writing = prover.map(|prover| prover.writing(&copy));
-        let outcome = self.run.extracts.run(&self.session, &self.source_context(source.clone()), source)?;
-        let (verdict, token) = match outcome {
-            Outcome::Fresh { token } => (Verdict::left_out("SKIPPED-fresh", "fresh"), Some(token)),
-            Outcome::Copied { rows, bytes, token } => {
+        let _writing = prover.map(|prover| prover.writing(&copy));
+        Ok(match self.run.extracts.run(&self.session, &self.source_context(source.clone()), source)? {
+            Outcome::Fresh => NodeOutcome::work_skipped("SKIPPED-fresh", "fresh"),
+            Outcome::Copied { rows, bytes } => {
                 drop(prover.filter(|prover| prover.writes_reach_further(&copy)).map(Prover::writing_anything));
-                (Verdict::reporting(&format!("COPY {rows}"), "COPY", rows, ("bytes_processed", bytes.into())), token)
+                NodeOutcome::with_response(&format!("COPY {rows}"), "COPY", rows, ("bytes_processed", bytes.into()))
             }
-        };
-        if let Some((mut writing, token)) = writing.zip(token) {
-            writing.ends_with(token);
-        }
-        Ok(verdict)
+        })
     }
 }

@@ -10,7 +10,7 @@ use rabbet_jinja::{Args, Date, DateTime, Value};
 use rabbet_manifest::{Freshness, Source};
 use rabbet_report::{Diagnostic, Location, Result};
 
-use crate::results::{Moment, SourceAge, Status, Verdict};
+use crate::results::{Moment, NodeOutcome, SourceAge, Status};
 use crate::run::Worker;
 
 /// A time without a zone is UTC. Null, from an empty table, is as old as can be.
@@ -27,7 +27,7 @@ fn instant(cell: &Value) -> Result<Timestamp> {
     })
 }
 
-fn judge(rules: Option<&Freshness>, seconds: f64) -> Status {
+fn freshness_status(rules: Option<&Freshness>, seconds: f64) -> Status {
     let exceeds = |limit: fn(&Freshness) -> Option<i64>| rules.and_then(limit).is_some_and(|it| seconds > it as f64);
     match (exceeds(Freshness::error_seconds), exceeds(Freshness::warn_seconds)) {
         (true, _) => Status::Error,
@@ -37,7 +37,7 @@ fn judge(rules: Option<&Freshness>, seconds: f64) -> Status {
 }
 
 impl Worker<'_, '_> {
-    pub(super) fn freshness(&self, source: &Arc<Source>) -> Result<Verdict> {
+    pub(super) fn freshness(&self, source: &Arc<Source>) -> Result<NodeOutcome> {
         let context = self.source_context(source.clone());
         let arguments = Args::default().with("source", self.run.workspace.globals.source_relation(source)?);
         let collected = match (&source.loaded_at_query, &source.loaded_at_field) {
@@ -66,11 +66,11 @@ impl Worker<'_, '_> {
         };
         let (loaded, now) = (instant(loaded)?, instant(now)?);
         let seconds = now.duration_since(loaded).as_secs_f64();
-        Ok(Verdict {
-            status: judge(source.freshness.as_ref(), seconds),
+        Ok(NodeOutcome {
+            status: freshness_status(source.freshness.as_ref(), seconds),
             message: None,
             age: Some(SourceAge { max_loaded_at: Moment(loaded), snapshotted_at: Moment(now), seconds }),
-            ..response.as_ref().map(Verdict::answered).unwrap_or_default()
+            ..response.as_ref().map(NodeOutcome::from_response).unwrap_or_default()
         })
     }
 }

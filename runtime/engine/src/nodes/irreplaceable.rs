@@ -4,10 +4,9 @@
 use rabbet_context::{Context, Relation, RelationKind};
 use rabbet_jinja::{Args, Value};
 use rabbet_manifest::{Node, NodeKind, Source};
-use rabbet_report::{Diagnostic, Level, Result};
+use rabbet_report::{Diagnostic, Result};
 
 use super::marks::Mark;
-use crate::log;
 use crate::run::{Job, Worker};
 
 fn is_incremental(node: &Node) -> bool {
@@ -18,7 +17,7 @@ impl Worker<'_, '_> {
     /// Reads the marks before the node's turn, in which a statement would have to wait. Says whether it needs them.
     pub(super) fn load_marks(&self, node: &Node) -> Result<bool> {
         let relation = self.run.workspace.globals.node_relation(node);
-        if self.needs_marks(node)? { self.mark_of(&relation).map(|_| true) } else { Ok(false) }
+        if self.needs_marks(node)? { self.load_marks_beside(&relation).map(|()| true) } else { Ok(false) }
     }
 
     /// An ordinary incremental model replaces nothing, so an idle one asks nothing.
@@ -98,9 +97,8 @@ impl Worker<'_, '_> {
     /// and does not read it.
     fn seems_built_by(&self, node: &Node, context: &Context, table: &Relation) -> Result<bool> {
         let sql = node.compiled.as_ref().and_then(|compiled| compiled.compiled_code.as_deref());
-        let quote = self.run.workspace.warehouse.descriptor().relations.quote_character;
-        let bare = |sql: &str| sql.to_lowercase().replace(quote, "");
-        let reads_it = sql.is_some_and(|sql| bare(sql).contains(&bare(&format!("{}.{}", node.schema, node.alias))));
+        let syntax = self.run.workspace.syntax();
+        let reads_it = sql.is_some_and(|sql| rabbet_sql::mentions_relation(sql, [&node.schema, &node.alias], syntax));
         if self.run.job == Job::Clone || reads_it && !is_incremental(node) {
             return Ok(false);
         }
@@ -134,7 +132,7 @@ impl Worker<'_, '_> {
             }
         };
         if let Err(error) = update() {
-            log::say(Level::Warn, "Note", &format!("The mark on {} could not be updated.\n{error}", relation.render()));
+            rabbet_report::warn(format!("The mark on {} could not be updated.\n{error}", relation.render()));
         }
     }
 

@@ -8,17 +8,20 @@ use std::collections::HashMap;
 use parking_lot::Mutex;
 use rabbet_context::{Relation, RelationKind, Table};
 use rabbet_contract::Kind;
+use rabbet_contract::rows::{from_row, or_none};
 use rabbet_jinja::{Args, Value};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Result};
 use rabbet_warehouse::StateTable;
+use serde::{Deserialize, Serialize};
 
 use crate::run::Worker;
 
 const STATE_TABLE: &str = "_rabbet_marks";
-const FORMAT: &str = "1";
+const FORMAT: u32 = 1;
 const COLUMNS: &[(&str, Kind)] = &[("relation", Kind::Text), ("format", Kind::Integer), ("mark", Kind::Text)];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Mark {
     Snapshot,
     /// An incremental model with `full_refresh: false`.
@@ -27,16 +30,20 @@ pub enum Mark {
     Model,
 }
 
-impl Mark {
-    const ALL: [Self; 3] = [Self::Snapshot, Self::History, Self::Model];
+/// A row of the state table, or of `rabbet_marks`.
+#[derive(Deserialize)]
+struct MarkRow {
+    relation: String,
+    /// None if it is a later release's.
+    #[serde(deserialize_with = "or_none")]
+    mark: Option<Mark>,
+}
 
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Snapshot => "snapshot",
-            Self::History => "history",
-            Self::Model => "model",
-        }
-    }
+#[derive(Serialize)]
+struct NewRow<'a> {
+    relation: &'a str,
+    format: u32,
+    mark: Mark,
 }
 
 /// By schema, as SQL. Each is read once.
@@ -67,6 +74,15 @@ impl Marks {
 }
 
 impl Worker<'_, '_> {
+    /// A schema's marks are the whole run's, so the query goes under no node's name.
+    pub(super) fn load_marks_beside(&self, relation: &Relation) -> Result<()> {
+        if self.run.marks.0.lock().contains_key(&schema_key(relation)) {
+            return Ok(());
+        }
+        let main = Worker::new(self.run);
+        main.connected_as("master", None, || main.mark_of(relation).map(drop))
+    }
+
     pub(super) fn mark_of(&self, relation: &Relation) -> Result<Option<Mark>> {
         self.with_marks(relation, |marks, name| Ok(marks.tables.get(name).copied()))
     }
@@ -76,15 +92,14 @@ impl Worker<'_, '_> {
         self.with_marks(relation, |marks, name| {
             let (context, held) = (self.macro_context(None), marks.tables.get(name).copied());
             if marks.is_in_catalog {
-                let [held, mark] = [held, mark].map(|mark| Value::from(mark.map(Mark::as_str)));
+                let (held, mark) = (Value::from_serialize(&held)?, Value::from_serialize(&mark)?);
                 context.call_macro("rabbet_set_mark", Args::of([relation.clone().into(), held, mark]))?;
             } else {
                 let table = state_table(relation);
                 self.session.create_state(&context, &table)?;
                 self.session.delete_state(&context, &table, held.map(|_| name).as_slice())?;
                 if let Some(mark) = mark {
-                    let row = [name, FORMAT, mark.as_str()].map(|cell| Some(cell.to_owned()));
-                    self.session.insert_state(&table, &[row.into()])?;
+                    self.session.insert_state(&table, &[NewRow { relation: name, format: FORMAT, mark }])?;
                 }
             }
             self.session.commit()?;
@@ -103,18 +118,17 @@ impl Worker<'_, '_> {
     fn read_marks(&self, relation: &Relation) -> Result<SchemaMarks> {
         let (context, table) = (self.macro_context(None), state_table(relation));
         let listed = context.call_macro("rabbet_marks", Args::of([relation.without_identifier().into()]))?.given();
-        let rows: Vec<Vec<Option<String>>> = match &listed {
-            Some(listed) => {
-                let texts = |row: &[Value]| row.iter().map(|cell| Some(cell.to_string())).collect();
-                Table::of(listed)?.rows().iter().map(|row| texts(row)).collect()
-            }
+        let rows = match &listed {
+            Some(listed) => Table::of(listed)?.rows().iter().map(|row| listed_mark(row)).collect::<Result<_>>()?,
             None if self.session.get_relation(&context, &table.relation)?.is_none() => Vec::new(),
-            None => self.session.read_state(&table, &["relation", "mark"])?,
+            None => self.session.read_state::<MarkRow>(&table)?,
         };
-        let parse = |row: Vec<Option<String>>| match &row[..] {
-            [Some(name), Some(word)] => Some((name.clone(), Mark::ALL.into_iter().find(|it| it.as_str() == word)?)),
-            _ => None,
-        };
-        Ok(SchemaMarks { tables: rows.into_iter().filter_map(parse).collect(), is_in_catalog: listed.is_some() })
+        let tables = rows.into_iter().filter_map(|row| Some((row.relation, row.mark?))).collect();
+        Ok(SchemaMarks { tables, is_in_catalog: listed.is_some() })
     }
+}
+
+fn listed_mark(row: &[Value]) -> Result<MarkRow> {
+    let texts: Vec<_> = row.iter().map(|cell| (!cell.is_none()).then(|| cell.to_string())).collect();
+    from_row(&texts).map_err(|error| Diagnostic::runtime(format!("a row of `rabbet_marks` cannot be read, in {error}")))
 }

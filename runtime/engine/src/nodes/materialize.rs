@@ -9,13 +9,13 @@ use rabbet_report::{Diagnostic, Result};
 
 use super::constraints::resolve_foreign_keys;
 use crate::compile::Folder;
-use crate::results::{Status, Trail, Verdict};
+use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
 /// A materialization that has run.
 pub struct Materialized {
     name: String,
-    pub(super) context: Context,
+    pub context: Context,
     returned: Value,
 }
 
@@ -27,10 +27,10 @@ impl Materialized {
         })
     }
 
-    /// The verdict on a node that builds something.
-    pub fn verdict(&self, worker: &Worker) -> Result<Verdict> {
+    /// The outcome of a node that builds something.
+    pub fn outcome(&self, worker: &Worker) -> Result<NodeOutcome> {
         self.cache_relations(worker)?;
-        Ok(Verdict::answered(&self.main()?.response))
+        Ok(NodeOutcome::from_response(&self.main()?.response))
     }
 
     fn cache_relations(&self, worker: &Worker) -> Result<()> {
@@ -51,15 +51,15 @@ impl Materialized {
 }
 
 impl Worker<'_, '_> {
-    /// Runs the node's own materialization on what the trail holds of its compiling. `adjust` sees the context first.
+    /// Runs the node's own materialization on the SQL compiled into `progress`. `adjust` sees the context first.
     pub fn materialize(
         &self,
         node: &Node,
         options: NodeOptions,
-        trail: &mut Trail,
+        progress: &mut NodeProgress,
         adjust: impl FnOnce(&Context),
     ) -> Result<Materialized> {
-        self.materialize_as(&node.config.materialized, node, options, trail, adjust)
+        self.materialize_as(&node.config.materialized, node, options, progress, adjust)
     }
 
     fn materialize_as(
@@ -67,7 +67,7 @@ impl Worker<'_, '_> {
         name: &str,
         node: &Node,
         options: NodeOptions,
-        trail: &mut Trail,
+        progress: &mut NodeProgress,
         adjust: impl FnOnce(&Context),
     ) -> Result<Materialized> {
         let workspace = self.run.workspace;
@@ -75,34 +75,52 @@ impl Worker<'_, '_> {
         let run_path = options.run_path.unwrap_or_else(|| workspace.sql_path(Folder::Run, node, None));
         let options = NodeOptions { run_path: Some(workspace.project.root.join(&run_path)), ..options };
 
-        let mut node = Node { compiled: trail.compiled.clone(), ..node.clone() };
+        let mut node = Node { compiled: progress.compiled.clone(), ..node.clone() };
         resolve_foreign_keys(&mut node, self.run)?;
         let node = Arc::new(node);
         let context = self.context(node.clone(), options);
         adjust(&context);
+        if workspace.globals.is_built_in(&definition.package) {
+            refuse_uncalled_overrides(name, &node, &context)?;
+        }
         context.call_macro("rabbet_configure_session", Args::default())?;
         self.refuse_to_replace_rows(&node, &context)?;
         let returned = context.call(definition, Args::default());
         if context.has_written() {
-            trail.compiled_mut().build_path = Some(run_path.to_string_lossy().into_owned());
+            progress.compiled_mut().build_path = Some(run_path.to_string_lossy().into_owned());
         }
         Ok(Materialized { name: name.to_owned(), context, returned: returned? })
     }
 
-    pub(super) fn seed(&self, node: &Arc<Node>, trail: &mut Trail) -> Result<Verdict> {
-        let verdict = self.build(node, trail)?;
+    pub(super) fn seed(&self, node: &Arc<Node>, progress: &mut NodeProgress) -> Result<NodeOutcome> {
+        let outcome = self.build(node, progress)?;
         let preview = self.run.workspace.flags().show.then(|| self.seed_rows(node)).transpose()?;
-        Ok(Verdict { preview, ..verdict })
+        Ok(NodeOutcome { preview, ..outcome })
     }
 
-    pub(super) fn clone_from_state(&self, node: &Node, trail: &mut Trail) -> Result<Verdict> {
+    pub(super) fn clone_from_state(&self, node: &Node, progress: &mut NodeProgress) -> Result<NodeOutcome> {
         if node.is_ephemeral() {
-            return Ok(Verdict::of(Status::Success));
+            return Ok(NodeOutcome::of(Status::Success));
         }
-        let cloned = self.materialize_as("clone", node, NodeOptions::default(), trail, |_| ())?;
+        let cloned = self.materialize_as("clone", node, NodeOptions::default(), progress, |_| ())?;
         cloned.cache_relations(self)?;
-        Ok(cloned
-            .main()
-            .map_or_else(|_| Verdict::saying(Status::Success, "No-op"), |it| Verdict::answered(&it.response)))
+        Ok(cloned.main().map_or_else(
+            |_| NodeOutcome::with_message(Status::Success, "No-op"),
+            |it| NodeOutcome::from_response(&it.response),
+        ))
     }
+}
+
+/// Fails if the project overrides a macro that dbt's materialization would call, and the built-in one cannot.
+fn refuse_uncalled_overrides(materialization: &str, node: &Node, context: &Context) -> Result<()> {
+    let globals = context.globals();
+    let strategy = node.config.get("incremental_strategy").and_then(|it| it.as_str());
+    let uses = std::iter::once(materialization).chain(strategy.filter(|_| materialization == "incremental"));
+    let names = uses.filter_map(|it| globals.target().descriptor.unsupported.overrides.get(it)).flatten();
+    let Some(own) = names.filter_map(|it| context.macro_named(it)).find(|it| !globals.is_built_in(&it.package)) else {
+        return Ok(());
+    };
+    let problem = format!("overriding `{}` is not supported: rabbet's `{materialization}` has no such step", own.name);
+    let fix = format!("rename or remove the macro, or give your project its own `{materialization}` materialization");
+    Err(Diagnostic::compilation(problem).at(own.location()).hint(fix))
 }

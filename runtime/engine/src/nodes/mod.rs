@@ -1,78 +1,86 @@
 //! What it takes to run a node of each kind.
 
+mod companions;
 mod constraints;
 mod data_test;
 mod extract;
-mod forecast;
 mod freshness;
 mod header;
 mod irreplaceable;
+mod locking;
 mod marks;
 mod materialize;
+mod plan;
 mod preview;
 mod row_diff;
-mod turn;
 mod unchanged;
 mod unit_test;
 
 use std::sync::Arc;
 
-pub use forecast::Action;
 pub use marks::Marks;
 use rabbet_manifest::{Language, Node, NodeKind, Resource};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, NodeStage, Result};
+pub use unchanged::{Due, proof_time, verified};
 
 use crate::log::{self, NodeLog};
-use crate::results::{Moment, Status, Trail, Verdict};
+use crate::results::{Moment, NodeOutcome, NodeProgress, Status};
 use crate::run::{Job, Worker};
 
 /// A node on its way through its two steps.
 pub struct Attempt<'a> {
     pub log: NodeLog<'a>,
-    pub trail: Trail,
+    pub progress: NodeProgress,
     pub started_at: Moment,
 }
 
 impl Attempt<'_> {
-    fn step<T>(&mut self, name: &'static str, stage: &str, work: impl FnOnce(&mut Trail) -> T) -> T {
-        let _scope = log::enter_running(self.log.resource, stage, self.started_at);
-        self.trail.timed(name, work)
+    fn step<T>(&mut self, name: &'static str, stage: NodeStage, work: impl FnOnce(&mut NodeProgress) -> T) -> T {
+        let _scope = log::enter_stage(self.log.resource, stage, self.started_at);
+        self.progress.timed(name, work)
     }
 
-    fn compiling<T>(&mut self, work: impl FnOnce(&mut Trail) -> T) -> T {
-        self.step("compile", "compiling", work)
+    fn compiling<T>(&mut self, work: impl FnOnce(&mut NodeProgress) -> T) -> T {
+        self.step("compile", NodeStage::Compiling, work)
     }
 
     /// Every result has the timings of both steps, as in dbt.
-    fn executing<T>(&mut self, work: impl FnOnce(&mut Trail) -> T) -> T {
-        if self.trail.timing.is_empty() {
-            self.trail.timed("compile", |_| ());
+    fn executing<T>(&mut self, work: impl FnOnce(&mut NodeProgress) -> T) -> T {
+        if self.progress.timing.is_empty() {
+            self.progress.timed("compile", |_| ());
         }
-        self.step("execute", "executing", work)
+        self.step("execute", NodeStage::Executing, work)
     }
 }
 
 impl Worker<'_, '_> {
-    pub fn run_resource(&self, attempt: &mut Attempt) -> Result<Verdict> {
+    pub fn run_resource(&self, attempt: &mut Attempt) -> Result<NodeOutcome> {
         if let (Job::Plan, Some(prover)) = (self.run.job, &self.run.prover) {
-            return self.forecast(attempt.log.resource, prover);
+            return self.plan(attempt.log.resource, prover);
         }
         match attempt.log.resource {
-            Resource::Node(node) => self.run_node(node, attempt),
-            Resource::UnitTest(test) => attempt.executing(|trail| self.unit_test(test, trail)),
+            Resource::Node(node) => {
+                let outcome = self.run_node(node, attempt)?;
+                if self.run.job == Job::Build && outcome.status == Status::Success {
+                    self.build_companions(node)?;
+                }
+                Ok(outcome)
+            }
+            Resource::UnitTest(test) => attempt.executing(|progress| self.unit_test(test, progress)),
             Resource::Source(source) if self.run.job == Job::Build => attempt.executing(|_| self.extract(source)),
             Resource::Source(source) => attempt.executing(|_| self.freshness(source)),
-            Resource::Exposure(_) | Resource::Semantic(_) => {
-                attempt.executing(|_| Ok(Verdict { failures: Some(0), ..Verdict::saying(Status::NoOp, "NO-OP") }))
-            }
+            Resource::Exposure(_) | Resource::Semantic(_) => attempt.executing(|_| {
+                Ok(NodeOutcome { failures: Some(0), ..NodeOutcome::with_message(Status::NoOp, "NO-OP") })
+            }),
         }
     }
 
-    fn run_node(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<Verdict> {
+    fn run_node(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<NodeOutcome> {
         let job = self.run.job;
         let _lock = self.lock_on_machine(node)?;
         if job == Job::Clone {
-            return attempt.executing(|trail| self.in_turn(node, || self.clone_from_state(node, trail)));
+            return attempt
+                .executing(|progress| self.with_relation_lock(node, || self.clone_from_state(node, progress)));
         }
         if node.language != Language::Sql && job != Job::Compile {
             let message = format!("{:?} {}s are not supported", node.language, node.resource_type());
@@ -82,29 +90,35 @@ impl Worker<'_, '_> {
             self.refuse_doubtful_header(node)?;
         }
         if job == Job::Build && self.runs_in_batches(node) {
-            let (log, _writing) = (attempt.log, self.run.prover.as_ref().map(|prover| prover.writing_anything()));
+            let log = attempt.log;
             return attempt.executing(|_| self.microbatch(node, log));
         }
         if job != Job::Build {
+            if !self.run.workspace.flags().introspect {
+                self.session.check_statements_with(Some(Arc::new(|_, _| {
+                    Err(Diagnostic::runtime("it needs to query the warehouse").hint("leave out `--no-introspect`"))
+                })));
+            }
             return self.compile_and_execute(node, attempt);
         }
-        self.in_turn(node, || {
-            attempt.trail = Trail::default();
+        self.with_relation_lock(node, || {
+            attempt.progress = NodeProgress::default();
             self.compile_and_execute(node, attempt)
         })
     }
 
-    fn compile_and_execute(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<Verdict> {
+    fn compile_and_execute(&self, node: &Arc<Node>, attempt: &mut Attempt) -> Result<NodeOutcome> {
         let job = self.run.job;
         if !matches!(node.kind, NodeKind::Seed { .. }) {
-            attempt.compiling(|trail| self.compile_noting_statements(node, trail))?;
+            attempt.progress.compiled =
+                Some(attempt.compiling(|progress| self.noting_statements(progress, || self.compile(node)))?);
         }
-        attempt.executing(|trail| match (job, &node.kind) {
-            (Job::Show { limit }, _) => self.preview(node, limit, trail),
-            _ if job == Job::Compile || node.is_ephemeral() => Ok(Verdict::of(Status::Success)),
-            (_, NodeKind::GenericTest(_) | NodeKind::SingularTest) => self.data_test(node, trail),
-            (_, NodeKind::Seed { .. }) => self.seed(node, trail),
-            _ => self.build(node, trail),
+        attempt.executing(|progress| match (job, &node.kind) {
+            (Job::Show { limit }, _) => self.preview(node, limit, progress),
+            _ if job == Job::Compile || node.is_ephemeral() => Ok(NodeOutcome::of(Status::Success)),
+            (_, NodeKind::GenericTest(_) | NodeKind::SingularTest) => self.data_test(node, progress),
+            (_, NodeKind::Seed { .. }) => self.seed(node, progress),
+            _ => self.build(node, progress),
         })
     }
 }

@@ -7,7 +7,7 @@ use rabbet_jinja::Args;
 use rabbet_manifest::{Node, NodeKind};
 use rabbet_report::Result;
 
-use crate::results::{Status, Trail, Verdict};
+use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
 fn first_rows(table: Table, limit: Option<usize>) -> Table {
@@ -20,22 +20,27 @@ fn first_rows(table: Table, limit: Option<usize>) -> Table {
 }
 
 impl Worker<'_, '_> {
-    pub(super) fn preview(&self, node: &Arc<Node>, limit: Option<usize>, trail: &mut Trail) -> Result<Verdict> {
+    pub(super) fn preview(
+        &self,
+        node: &Arc<Node>,
+        limit: Option<usize>,
+        progress: &mut NodeProgress,
+    ) -> Result<NodeOutcome> {
         if matches!(node.kind, NodeKind::Seed { .. }) {
-            return Ok(Verdict {
+            return Ok(NodeOutcome {
                 preview: Some(first_rows(self.seed_rows(node)?, limit)),
-                ..Verdict::of(Status::Success)
+                ..NodeOutcome::of(Status::Success)
             });
         }
-        let compiled = Arc::new(Node { compiled: trail.compiled.clone(), ..Node::clone(node) });
+        let compiled = Arc::new(Node { compiled: progress.compiled.clone(), ..Node::clone(node) });
         let arguments = Args::default()
-            .with("compiled_code", trail.compiled_code())
+            .with("compiled_code", progress.compiled_code())
             .with("sql_header", node.config.text("sql_header"))
             .with("limit", limit);
         let sql = self.context(compiled, NodeOptions::default()).call_macro("get_show_sql", arguments)?.to_string();
-        trail.compiled_mut().compiled_code = Some(sql.clone());
+        progress.compiled_mut().compiled_code = Some(sql.clone());
         let (response, rows) = self.query(&sql, None)?;
-        Ok(Verdict { message: None, preview: Some(rows), ..Verdict::answered(&response) })
+        Ok(NodeOutcome { message: None, preview: Some(rows), ..NodeOutcome::from_response(&response) })
     }
 
     pub(super) fn seed_rows(&self, seed: &Arc<Node>) -> Result<Table> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::log::{Colour, Style};
+use rabbet_report::{Colour, Style};
 
 /// Cells in a form that is equal exactly when their values are; `None` is null.
 pub type Row = Vec<Option<String>>;
@@ -56,12 +56,11 @@ fn nearest(row: &Row, candidates: &[&Row]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Flags;
 
     fn diff(expected: &[[&str; 2]], actual: &[[&str; 2]]) -> Option<String> {
         let cell = |text: &&str| (!text.is_empty()).then(|| text.to_string());
         let rows = |rows: &[[&str; 2]]| rows.iter().map(|row| row.iter().map(cell).collect()).collect::<Vec<Row>>();
-        describe(&["id".into(), "name".into()], &rows(expected), &rows(actual), Style::new(&Flags::default()))
+        describe(&["id".into(), "name".into()], &rows(expected), &rows(actual), Style::default())
     }
 
     #[test]

@@ -7,17 +7,16 @@ use std::sync::Arc;
 use rabbet_context::{NodeOptions, Table, UnitTestSetup};
 use rabbet_jinja::{Args, Decimal, Value};
 use rabbet_manifest::{Config, ConfigKind, Fixture, FixtureRows, Map, Node, NodeKind, Resource, UnitTest};
-use rabbet_report::{Diagnostic, Heading, Location, Result};
+use rabbet_report::{Diagnostic, Heading, Location, Result, Style};
 use serde_json::json;
 
 use super::row_diff::{self, Row};
 use crate::compile::{Rendered, as_cte};
-use crate::log::Style;
-use crate::results::{Status, Trail, Verdict};
+use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
 /// The column by which the `unit` materialization tells its two sets of rows apart.
-const SIDE: &str = "actual_or_expected";
+const SIDE_COLUMN: &str = "actual_or_expected";
 
 struct Input<'a> {
     resource: Resource<'a>,
@@ -80,8 +79,9 @@ fn comparable(cell: &Value) -> Option<String> {
 
 fn difference(table: &Table, style: Style) -> Result<Option<String>> {
     let mut columns: Vec<String> = table.names().iter().map(|name| name.to_lowercase()).collect();
-    let side = columns.iter().position(|name| name == SIDE);
-    let side = side.ok_or_else(|| Diagnostic::runtime(format!("the unit test's query gave no column `{SIDE}`")))?;
+    let side = columns.iter().position(|name| name == SIDE_COLUMN);
+    let side =
+        side.ok_or_else(|| Diagnostic::runtime(format!("the unit test's query gave no column `{SIDE_COLUMN}`")))?;
     columns.remove(side);
     let rows_of = |wanted: &str| -> Vec<Row> {
         let rows = table.rows().iter().filter(|row| row.get(side).and_then(Value::as_str) == Some(wanted));
@@ -91,7 +91,7 @@ fn difference(table: &Table, style: Style) -> Result<Option<String>> {
 }
 
 impl Worker<'_, '_> {
-    pub(super) fn unit_test(&self, test: &UnitTest, trail: &mut Trail) -> Result<Verdict> {
+    pub(super) fn unit_test(&self, test: &UnitTest, progress: &mut NodeProgress) -> Result<NodeOutcome> {
         let workspace = self.run.workspace;
         let model = test.depends_on.nodes.first().and_then(|id| workspace.manifest.nodes.get(id));
         let model = model.ok_or_else(|| Diagnostic::compilation(format!("no model is named `{}`", test.model)))?;
@@ -116,25 +116,30 @@ impl Worker<'_, '_> {
             inputs: names,
         };
         let context = self.context(node.clone(), NodeOptions { unit_test: Some(setup), ..NodeOptions::default() });
-        let rendered = Rendered::of(&node, &context, &model.original_file_path)?;
-        let used = inputs.iter().filter(|input| rendered.ctes.iter().any(|id| id == input.resource.unique_id()));
-        let ctes = used.map(|it| Ok(as_cte(it.resource.unique_id(), &it.cte_name(), &self.fixture_sql(test, it)?)));
-        let ctes = ctes.collect::<Result<_>>()?;
-        *trail.compiled_mut() = rendered.with_ctes(ctes);
-        workspace.write_compiled(&node, None, trail.compiled_mut())?;
+        let (rendered, ctes) = self.noting_statements(progress, || {
+            let rendered = Rendered::of(&node, &context, &model.original_file_path)?;
+            let used = inputs.iter().filter(|input| rendered.ctes.iter().any(|id| id == input.resource.unique_id()));
+            let ctes = used.map(|it| Ok(as_cte(it.resource.unique_id(), &it.cte_name(), &self.fixture_sql(test, it)?)));
+            let ctes = ctes.collect::<Result<_>>()?;
+            Result::<_>::Ok((rendered, ctes))
+        })?;
+        *progress.compiled_mut() = rendered.with_ctes(ctes, workspace.syntax());
+        workspace.write_compiled(&node, None, progress.compiled_mut())?;
 
-        let ran = self.materialize(&node, NodeOptions::default(), trail, |_| ()).map_err(|error| match error.heading {
+        let ran = self.unless_unchanged(&node, progress, Status::Pass, |ran| {
+            let main = ran.main()?;
+            let (status, failures, message) = match difference(&main.table, workspace.style)? {
+                Some(table) => (Status::Fail, 1, Some(format!("\n\nactual differs from expected:\n\n{table}\n"))),
+                None => (Status::Pass, 0, None),
+            };
+            Ok(NodeOutcome { status, message, failures: Some(failures), ..NodeOutcome::from_response(&main.response) })
+        });
+        ran.map_err(|error| match error.heading {
             Heading::Database if error.hint.is_none() => {
                 error.hint("check that the test's rows fit their columns' types")
             }
             _ => error,
-        });
-        let main = ran?.main()?;
-        let (status, failures, message) = match difference(&main.table, workspace.style)? {
-            Some(table) => (Status::Fail, 1, Some(format!("\n\nactual differs from expected:\n\n{table}\n"))),
-            None => (Status::Pass, 0, None),
-        };
-        Ok(Verdict { status, message, failures: Some(failures), ..Verdict::answered(&main.response) })
+        })
     }
 
     /// In the input's own context, `this` is the relation whose column types the rows take.

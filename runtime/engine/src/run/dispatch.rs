@@ -4,14 +4,17 @@ use std::sync::atomic::Ordering;
 
 use rabbet_graph::{NodeIndex, Order, Scheduler};
 use rabbet_manifest::Resource;
-use rabbet_report::{Level, Result};
-use serde_json::json;
+use rabbet_report::{Event, NodeStage, Position, Result};
 
 use super::{Job, Run, Worker};
-use crate::log::{self, NodeLog, Position};
+use crate::log::{self, NodeLog};
 use crate::nodes::Attempt;
-use crate::results::{Moment, NodeResult, Status, Trail, Verdict, is_ephemeral};
+use crate::results::{Moment, NodeOutcome, NodeProgress, NodeResult, Status, is_ephemeral};
 use crate::threads::spawn;
+
+fn continues_on_error(resource: Resource) -> bool {
+    resource.as_node().is_some_and(|node| node.as_model().is_some() && node.config.text("on_error") == Some("continue"))
+}
 
 impl<'a> Run<'a> {
     pub(super) fn dispatch(&self, order: Order) -> Result<()> {
@@ -48,7 +51,7 @@ impl<'a> Run<'a> {
             if self.is_stopping() {
                 scheduler.stop();
             }
-            task.finish(failed);
+            task.finish(failed && !continues_on_error(resource));
         }
     }
 
@@ -68,20 +71,19 @@ impl<'a> Run<'a> {
     fn attempt(&self, worker: &Worker, resource: Resource<'a>) -> bool {
         let (log, started_at) = (self.next_log(resource), Moment::now());
         let logged = self.job.logs_each_node() && !is_ephemeral(resource);
-        let _scope = log::enter_running(resource, "started", started_at);
-        rabbet_report::debug("NodeStart", &format!("Began running node {}", resource.unique_id()));
+        let _scope = log::enter_stage(resource, NodeStage::Started, started_at);
+        Event::NodeDispatched { unique_id: resource.unique_id().to_owned() }.emit();
         if logged {
             log.start();
         }
-        let mut attempt = Attempt { log, trail: Trail::default(), started_at };
-        let verdict = worker.working_on(resource, || worker.run_resource(&mut attempt)).unwrap_or_else(|mut error| {
-            attempt.trail.place_in_compiled_code(&mut error);
-            let text = error.to_string();
-            log::emit(Level::Debug, "CatchableExceptionOnRun", &text, json!({"exc": text}));
+        let mut attempt = Attempt { log, progress: NodeProgress::default(), started_at };
+        let outcome = worker.working_on(resource, || worker.run_resource(&mut attempt)).unwrap_or_else(|mut error| {
+            attempt.progress.place_in_compiled_code(&mut error);
+            Event::NodeErrored { error: error.clone() }.emit();
             let status = if self.job == Job::Freshness { Status::RuntimeError } else { Status::Error };
-            Verdict { status, ..Verdict::failed(error) }
+            NodeOutcome { status, ..NodeOutcome::failed(error) }
         });
-        let result = NodeResult::new(resource, verdict, attempt.trail, started_at);
+        let result = NodeResult::new(resource, outcome, attempt.progress, started_at);
         let _scope = log::enter_finished(&result);
         if logged {
             log.finish(&result);
@@ -90,8 +92,7 @@ impl<'a> Run<'a> {
     }
 
     fn conclude(&self, result: NodeResult<'a>) -> bool {
-        let message = format!("Finished running node {}", result.resource.unique_id());
-        log::emit(Level::Debug, "NodeFinished", &message, json!({"run_result": log::run_result_data(&result)}));
+        Event::NodeRecorded { unique_id: result.resource.unique_id().to_owned(), result: result.run_result() }.emit();
         let failed = result.status().is_failure();
         self.record(result);
         failed

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rabbet_context::{node_value, resource_value};
+use rabbet_context::{node_value, resource_value, unsupported};
 use rabbet_jinja::{DateTime, Method, Object, Result, Value};
 use rabbet_manifest::{Node, Resource, ResourceType};
 
@@ -56,6 +56,10 @@ impl Object for Record {
         self.class
     }
 
+    fn is_unsupported(&self, name: &str) -> bool {
+        unsupported::RESULT.has(name)
+    }
+
     fn attr(&self, name: &str) -> Result<Option<Value>> {
         Ok(self.fields.iter().find(|(field, _)| *field == name).map(|(_, value)| value.clone()))
     }
@@ -85,27 +89,27 @@ fn timing_value(timing: &Timing) -> Value {
 }
 
 fn result_value(result: &NodeResult) -> Value {
-    let verdict = &result.verdict;
+    let outcome = &result.outcome;
     let node = match result.resource {
         Resource::Node(node) => {
-            node_value(&Arc::new(Node { compiled: result.trail.compiled.clone(), ..Node::clone(node) }))
+            node_value(&Arc::new(Node { compiled: result.progress.compiled.clone(), ..Node::clone(node) }))
         }
         other => resource_value(Value::from_serialize(&other).unwrap_or_default()),
     };
     let mut fields = vec![
-        ("status", verdict.status.as_str().into()),
-        ("timing", Value::list(result.trail.timing.iter().map(timing_value))),
+        ("status", Value::enumerated(outcome.status.as_str())),
+        ("timing", Value::list(result.progress.timing.iter().map(timing_value))),
         ("thread_id", result.thread_id.as_str().into()),
         ("execution_time", result.seconds().into()),
-        ("adapter_response", Value::from(&verdict.adapter_response)),
-        ("message", verdict.message.as_deref().into()),
-        ("failures", verdict.failures.into()),
+        ("adapter_response", Value::from(&outcome.adapter_response)),
+        ("message", outcome.message.as_deref().into()),
+        ("failures", outcome.failures.into()),
         ("node", node),
         ("agate_table", Value::none()),
-        ("batch_results", Value::from_serialize(&verdict.batches).unwrap_or_default()),
-        ("skipped", (verdict.status == Status::Skipped).into()),
+        ("batch_results", Value::from_serialize(&outcome.batches).unwrap_or_default()),
+        ("skipped", (outcome.status == Status::Skipped).into()),
     ];
-    if let Some(age) = verdict.age {
+    if let Some(age) = outcome.age {
         fields.push(("max_loaded_at", DateTime::utc(age.max_loaded_at.0).into()));
         fields.push(("snapshotted_at", DateTime::utc(age.snapshotted_at.0).into()));
         fields.push(("age", age.seconds.into()));

@@ -1,16 +1,16 @@
-//! `on-run-start` and `on-run-end`: packages' hooks by name, then the project's, on one connection.
+//! `on-run-start` and `on-run-end`: the project's hooks, then its packages' by name, on one connection.
 
 use std::sync::Arc;
 
 use rabbet_context::NodeOptions;
 use rabbet_jinja::Value;
 use rabbet_manifest::{Hook, Node, NodeKind, Resource};
-use rabbet_report::Result;
+use rabbet_report::{Event, NodeStage, Position, Result};
 use rabbet_warehouse::Execute;
 
 use super::{Job, Worker, hook_results};
-use crate::log::{self, Position};
-use crate::results::{Moment, NodeResult, Status, Trail, Verdict};
+use crate::log;
+use crate::results::{Moment, NodeOutcome, NodeProgress, NodeResult, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -38,12 +38,12 @@ impl<'a> Worker<'_, 'a> {
         let workspace = self.run.workspace;
         let wanted = match self.run.job {
             Job::Build => workspace.invocation.command != crate::Command::Extract,
-            Job::Freshness => workspace.project.flag("source_freshness_run_project_hooks") != Some(false),
+            Job::Freshness => workspace.project.flags.source_freshness_run_project_hooks,
             Job::Compile | Job::Show { .. } | Job::Clone | Job::Plan => false,
         };
         let hooks = workspace.manifest.nodes.values().filter_map(|node| match node.kind {
             NodeKind::Operation { index } if wanted && node.tags.iter().any(|tag| tag == phase.tag()) => {
-                Some(((node.package_name == workspace.project.name, &node.package_name, index), node))
+                Some(((node.package_name != workspace.project.name, &node.package_name, index), node))
             }
             _ => None,
         });
@@ -66,24 +66,22 @@ impl<'a> Worker<'_, 'a> {
         let passed = self.connected_as("master", None, || {
             hooks.iter().enumerate().try_fold(true, |passed, (index, hook)| {
                 let name = format!("{}.{}.{index}", hook.package_name, phase.tag());
-                let log = self.run.log(Resource::Node(hook), Position { index: index + 1, total: hooks.len() });
-                let (started_at, mut trail) = (Moment::now(), Trail::default());
-                let _scope = log::enter_running(log.resource, "started", started_at);
-                let verdict = if passed && !self.run.cancel.is_cancelled() {
-                    trail.timed("compile", |trail| self.compile_hook(hook, &names, trail))?;
-                    log.start_hook(&name);
-                    trail.timed("execute", |trail| self.execute_hook(&name, trail))
+                let (resource, at) = (Resource::Node(hook), Position { index: index + 1, total: hooks.len() });
+                let (started_at, mut progress) = (Moment::now(), NodeProgress::default());
+                let _scope = log::enter_stage(resource, NodeStage::Started, started_at);
+                let outcome = if passed && !self.run.cancel.is_cancelled() {
+                    progress.timed("compile", |progress| self.compile_hook(hook, &names, progress))?;
+                    Event::HookStarted { name: name.clone(), at }.emit();
+                    progress.timed("execute", |progress| self.execute_hook(&name, progress))
                 } else {
-                    Verdict::saying(Status::Skipped, format!("{name} skipped"))
+                    NodeOutcome::with_message(Status::Skipped, format!("{name} skipped"))
                 };
-                let passed = verdict.status == Status::Success;
-                let verdict = Verdict { failures: Some((!passed).into()), ..verdict };
-                let result = NodeResult {
-                    thread_id: "main".into(),
-                    ..NodeResult::new(log.resource, verdict, trail, started_at)
-                };
+                let passed = outcome.status == Status::Success;
+                let outcome = NodeOutcome { failures: Some((!passed).into()), ..outcome };
+                let result =
+                    NodeResult { thread_id: "main".into(), ..NodeResult::new(resource, outcome, progress, started_at) };
                 let _scope = log::enter_finished(&result);
-                log.finish_hook(&name, &result);
+                Event::HookFinished { name, status: result.status(), seconds: result.seconds(), at }.emit();
                 self.run.record(result);
                 Ok(passed)
             })
@@ -94,19 +92,21 @@ impl<'a> Worker<'_, 'a> {
         Ok(passed)
     }
 
-    fn compile_hook(&self, hook: &Arc<Node>, names: &[(&str, Value)], trail: &mut Trail) -> Result<()> {
+    fn compile_hook(&self, hook: &Arc<Node>, names: &[(&str, Value)], progress: &mut NodeProgress) -> Result<()> {
         let context = self.context(hook.clone(), NodeOptions::default());
         names.iter().for_each(|(name, value)| context.set(name, value.clone()));
-        trail.compiled = Some(self.compile_in(hook, &context, None).map_err(|error| error.about(hook.subject()))?);
+        progress.compiled = Some(self.compile_in(hook, &context, None).map_err(|error| error.about(hook.subject()))?);
         Ok(())
     }
 
-    fn execute_hook(&self, name: &str, trail: &Trail) -> Verdict {
-        let sql = statement(trail.compiled_code().unwrap_or_default());
+    fn execute_hook(&self, name: &str, progress: &NodeProgress) -> NodeOutcome {
+        let sql = statement(progress.compiled_code().unwrap_or_default());
         self.session.reset_after_node();
         match self.session.execute(&sql, Execute::default()) {
-            Ok(_) => Verdict::saying(Status::Success, format!("{name} passed")),
-            Err(error) => Verdict::saying(Status::Error, format!("{name} failed, error:\n {}", error.message)),
+            Ok(_) => NodeOutcome::with_message(Status::Success, format!("{name} passed")),
+            Err(error) => {
+                NodeOutcome::with_message(Status::Error, format!("{name} failed, error:\n {}", error.message))
+            }
         }
     }
 }

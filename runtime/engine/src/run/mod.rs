@@ -18,12 +18,12 @@ use rabbet_extract::Extracts;
 use rabbet_graph::{NodeIndex, Order};
 use rabbet_manifest::{Compiled, Node, Resource};
 use rabbet_proof::Prover;
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Position, Result};
 pub use worker::Worker;
 
 use crate::CancelHandle;
 use crate::compile::Ephemerals;
-use crate::log::{NodeLog, Position};
+use crate::log::NodeLog;
 use crate::nodes::Marks;
 use crate::results::{BatchResults, Moment, NodeResult, is_ephemeral};
 use crate::threads::Slots;
@@ -85,7 +85,7 @@ pub struct Run<'a> {
 }
 
 /// A run that is over.
-pub struct Finished<'a> {
+pub struct FinishedRun<'a> {
     /// In the order that they finished, hooks and ephemeral models included.
     pub results: Vec<NodeResult<'a>>,
     pub seconds: f64,
@@ -112,7 +112,7 @@ impl<'a> Run<'a> {
             job,
             retry,
             ephemerals: Ephemerals::new(&workspace.manifest),
-            prover: workspace.prover(job),
+            prover: workspace.prover(job, selected.len()),
             slots: Slots::new(workspace.threads),
             marks: Marks::default(),
             runtime: Runtime::new(workspace.globals.clone(), workspace.manifest.clone(), ids),
@@ -134,18 +134,20 @@ impl<'a> Run<'a> {
         self.cancel.is_cancelled() || self.stopped.load(Ordering::SeqCst)
     }
 
-    pub fn perform(&self, order: Order) -> Finished<'a> {
+    pub fn perform(&self, order: Order) -> FinishedRun<'a> {
         let started_at = Moment::now();
         let error = if self.selected.is_empty() { None } else { self.with_hooks(order).err() };
         let error = error.or(self.extracts.close().err());
-        Finished { results: std::mem::take(&mut self.results.lock()), seconds: started_at.seconds_ago(), error }
+        FinishedRun { results: std::mem::take(&mut self.results.lock()), seconds: started_at.seconds_ago(), error }
     }
 
     /// What compiling added to each node, for the manifest.
     pub fn compiled(&self, results: &[NodeResult]) -> impl Fn(&str) -> Option<Arc<Compiled>> {
-        let own = results.iter().filter_map(|it| Some((it.resource.unique_id(), it.trail.compiled.as_ref()?)));
+        let own = results.iter().filter_map(|it| Some((it.resource.unique_id(), it.progress.compiled.as_ref()?)));
         let own: HashMap<_, _> = own.collect();
-        move |id| self.ephemerals.whole(id).map(Arc::new).or_else(|| own.get(id).copied().cloned())
+        move |id| {
+            self.ephemerals.whole(id, self.workspace.syntax()).map(Arc::new).or_else(|| own.get(id).copied().cloned())
+        }
     }
 
     fn with_hooks(&self, order: Order) -> Result<()> {
@@ -160,7 +162,7 @@ impl<'a> Run<'a> {
             self.prepare_schemas(&main)?;
         }
         let start_passed = main.run_hooks(Phase::Start)?;
-        if start_passed || workspace.project.flag("skip_nodes_if_on_run_start_fails") != Some(true) {
+        if start_passed || !workspace.project.flags.skip_nodes_if_on_run_start_fails {
             self.dispatch(order)?;
         } else {
             self.skip(&self.selected, None);
@@ -197,9 +199,14 @@ impl<'a> Run<'a> {
     }
 
     fn log(&self, resource: Resource<'a>, at: Position) -> NodeLog<'a> {
-        let Workspace { style, manifest, globals, .. } = self.workspace;
+        let Workspace { manifest, globals, .. } = self.workspace;
         let (database, is_freshness) = (globals.target().database.as_deref(), self.job == Job::Freshness);
-        NodeLog { style: *style, manifest, resource, at, database, is_freshness }
+        NodeLog { manifest, resource, at, database, is_freshness }
+    }
+
+    /// Time on proof that is no one node's goes to the last that had any.
+    pub fn charge_for_proof(&self, time: std::time::Duration) {
+        self.results.lock().iter_mut().rev().any(|result| result.outcome.charge_for_proof(time));
     }
 
     fn record(&self, result: NodeResult<'a>) {

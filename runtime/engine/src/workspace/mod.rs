@@ -12,13 +12,13 @@ use rabbet_context::Globals;
 use rabbet_graph::{Graph, NodeIndex};
 use rabbet_manifest::{Manifest, Node, Resource, ResourceType};
 use rabbet_project::{Project, ProjectFile};
-use rabbet_report::{Diagnostic, Level, Result};
+use rabbet_report::{Diagnostic, Event, Result, Style, Warning};
 use rabbet_warehouse::Warehouse;
 use state::SavedState;
 pub use target::Target;
 
 use crate::artifacts::ParsedSecrets;
-use crate::log::{self, Style, Summary};
+use crate::log::Summary;
 use crate::{Command, Flags, Invocation};
 
 pub struct Workspace {
@@ -45,11 +45,11 @@ impl Workspace {
     pub fn load(invocation: Invocation) -> Result<Self> {
         let file = ProjectFile::read(&invocation.flags.project_dir)?;
         let target = Target::open(&invocation, Some(&file))?;
-        target.announce();
-        if !matches!(invocation.command, Command::Parse | Command::List { .. } | Command::Compile { .. }) {
-            target.warehouse.warm_up();
+        Event::AdapterRegistered { name: target.profile.adapter_type.clone() }.emit();
+        if matches!(invocation.command, Command::Parse | Command::List { .. } | Command::Compile { .. }) {
+            return Self::load_for(invocation, &file, target);
         }
-        Self::load_for(invocation, &file, target)
+        target.warehouse.clone().warm_up_during(|| Self::load_for(invocation, &file, target))
     }
 
     pub fn load_for(invocation: Invocation, file: &ProjectFile, target: Target) -> Result<Self> {
@@ -57,7 +57,9 @@ impl Workspace {
         let project = target.project(file)?;
         let mut loaded = target.parse(&project, flags.version_check)?;
         let inline = match &invocation.command {
-            Command::Compile { inline: Some(sql), .. } | Command::Show { inline: Some(sql), .. } => {
+            Command::Compile { inline: Some(sql), .. }
+            | Command::Show { inline: Some(sql), .. }
+            | Command::RunOperation { sql: Some(sql), .. } => {
                 let node = loaded.add_inline(sql).map_err(|error| error.about("inline query"))?;
                 Some(node.unique_id.clone())
             }
@@ -71,11 +73,11 @@ impl Workspace {
         let state = flags.state.as_ref().filter(|_| reads_state);
         let state = state.map(|folder| SavedState::read(project.root.join(folder))).transpose()?;
         if state.as_ref().is_some_and(|state| state.folder == target_dir) {
-            let warning = format!(
+            let message = format!(
                 "The state and target directories are the same: '{}'. This run replaces the state that it compares with",
                 target_path.display()
             );
-            log::say(Level::Warn, "WarnStateTargetEqual", &warning);
+            Event::Warning { kind: Warning::WarnStateTargetEqual, message }.emit();
         }
         if invocation.defers() {
             invocation.defer(&mut manifest, &project.root, state.as_ref())?;
@@ -84,7 +86,7 @@ impl Workspace {
             graph: Graph::new(&manifest)?,
             secrets: ParsedSecrets::find(&target.profile, &target.warehouse, &flags.vars, &manifest),
             threads: if flags.single_threaded { 1 } else { target.warehouse.threads() },
-            style: Style::new(flags),
+            style: Style { coloured: flags.use_colors },
             manifest: Arc::new(manifest),
             target_name: target.profile.target_name,
             warehouse: target.warehouse,
@@ -98,12 +100,16 @@ impl Workspace {
         })
     }
 
+    pub(crate) fn syntax(&self) -> &rabbet_sql::Syntax {
+        &self.warehouse.descriptor().syntax
+    }
+
     pub fn flags(&self) -> &Flags {
         &self.invocation.flags
     }
 
     pub fn summary(&self) -> Summary<'_> {
-        Summary { style: self.style, manifest: &self.manifest }
+        Summary { manifest: &self.manifest }
     }
 
     pub fn resource(&self, node: NodeIndex) -> Option<Resource<'_>> {

@@ -27,7 +27,7 @@ impl Workspace {
             folder: &state.folder,
             manifest: state.manifest.as_deref(),
             target_dir: &self.target_dir,
-            compare_unrendered: self.project.flag("state_modified_compare_more_unrendered_values") == Some(true),
+            compare_unrendered: self.project.flags.state_modified_compare_more_unrendered_values,
             enforced_constraints,
         });
         let scope =

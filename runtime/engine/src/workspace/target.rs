@@ -5,11 +5,10 @@ use std::sync::Arc;
 use rabbet_context::RunInfo;
 use rabbet_plugin::{Pins, Registry};
 use rabbet_project::{BuiltInMacroFile, LoadRequest, Loaded, Profile, Profiles, Project, ProjectFile};
-use rabbet_report::{Diagnostic, Level, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result};
 use rabbet_warehouse::Warehouse;
-use serde_json::json;
 
-use crate::{Invocation, log};
+use crate::Invocation;
 
 pub struct Target {
     pub profile: Profile,
@@ -43,12 +42,6 @@ impl Target {
         let warehouse =
             Warehouse::new(output(&profile, flags.threads)).map_err(|error| error.at(place_of(&profiles)))?;
         Ok(Self { profile, warehouse, run })
-    }
-
-    pub fn announce(&self) {
-        let (name, version) = (&self.profile.adapter_type, concat!("=", env!("CARGO_PKG_VERSION")));
-        let data = json!({"adapter_name": name, "adapter_version": version});
-        log::emit(Level::Info, "AdapterRegistered", &format!("Registered adapter: {name}{version}"), data);
     }
 
     pub fn project(&self, file: &ProjectFile) -> Result<Project> {

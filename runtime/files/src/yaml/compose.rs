@@ -24,14 +24,25 @@ pub fn read(path: &Path) -> Result<Node> {
     parse(crate::read_text(path)?.as_str(), &path.display().to_string())
 }
 
+pub struct Document {
+    pub root: Node,
+    /// Each key that its map already had. Its value replaces the earlier one.
+    pub repeated_keys: Vec<Node>,
+}
+
 /// Parses one document; an empty one is null. `file` names it in errors.
 pub fn parse(text: &str, file: &str) -> Result<Node> {
+    Ok(parse_document(text, file)?.root)
+}
+
+pub fn parse_document(text: &str, file: &str) -> Result<Document> {
     let text = text.trim_start_matches('\u{feff}');
     // The parser cannot end a block scalar without a line end.
     let input = if text.ends_with('\n') { Cow::Borrowed(text) } else { Cow::Owned(format!("{text}\n")) };
     let mut parser = Parser::new();
     parser.set_input(input.as_bytes());
-    let composer = Composer { parser, text, file, anchors: HashMap::new(), bytes: 0, alias_bytes: 0 };
+    let composer =
+        Composer { parser, text, file, anchors: HashMap::new(), bytes: 0, alias_bytes: 0, repeated_keys: Vec::new() };
     // It also panics on a few malformed tags.
     catch_unwind(AssertUnwindSafe(|| composer.document())).unwrap_or_else(|_| {
         let error = Diagnostic::parsing("this is not valid YAML").at(Location::file(file));
@@ -53,15 +64,18 @@ struct Composer<'a> {
     /// The size of all nodes so far.
     bytes: usize,
     alias_bytes: usize,
+    repeated_keys: Vec<Node>,
 }
 
 impl Composer<'_> {
-    fn document(mut self) -> Result<Node> {
+    fn document(mut self) -> Result<Document> {
         let mut root = None;
         loop {
             let event = self.next()?;
             match event.data {
-                EventData::StreamEnd => return Ok(root.unwrap_or_default()),
+                EventData::StreamEnd => {
+                    return Ok(Document { root: root.unwrap_or_default(), repeated_keys: self.repeated_keys });
+                }
                 EventData::DocumentStart { .. } if root.is_some() => {
                     let error = self.error(event.start_mark, "a second YAML document starts here");
                     return Err(error.hint("a file holds one document: remove this `---`"));
@@ -159,8 +173,12 @@ impl Composer<'_> {
                 own.push((key, value));
             }
         }
-        own.splice(..0, merged);
-        Ok(Yaml::Map(last_value_wins(own)))
+        let own = last_value_wins(own, &mut self.repeated_keys);
+        if merged.is_empty() {
+            return Ok(Yaml::Map(own));
+        }
+        merged.extend(own);
+        Ok(Yaml::Map(last_value_wins(merged, &mut Vec::new())))
     }
 
     /// Of several maps the first wins, so its entries come last.
@@ -251,7 +269,7 @@ fn height(node: &Node) -> usize {
 }
 
 /// As in a Python dict, a key keeps its first place and its last value.
-fn last_value_wins(entries: Vec<(Node, Node)>) -> Vec<(Node, Node)> {
+fn last_value_wins(entries: Vec<(Node, Node)>, repeated_keys: &mut Vec<Node>) -> Vec<(Node, Node)> {
     let is_new = |(index, (key, _)): (usize, &(Node, Node))| entries[..index].iter().all(|(other, _)| other != key);
     if entries.len() <= 16 && entries.iter().enumerate().all(is_new) {
         return entries;
@@ -261,7 +279,10 @@ fn last_value_wins(entries: Vec<(Node, Node)>) -> Vec<(Node, Node)> {
     for (key, value) in entries {
         let place = *places.entry((key.kind(), key.key_text().into_owned())).or_insert(unique.len());
         match unique.get_mut(place) {
-            Some(entry) => entry.1 = value,
+            Some(entry) => {
+                entry.1 = value;
+                repeated_keys.push(key);
+            }
             None => unique.push((key, value)),
         }
     }

@@ -6,7 +6,7 @@ mod scalar;
 mod time;
 mod tree;
 
-pub use compose::{MAX_DEPTH, parse, read};
+pub use compose::{Document, MAX_DEPTH, parse, parse_document, read};
 pub use dump::dump;
 pub use time::{Date, Timestamp};
 pub use tree::{Node, Yaml};

@@ -27,10 +27,11 @@ fn another_encoding_is_refused_with_its_line() {
 }
 
 #[test]
-fn the_checksum_is_of_the_stripped_text_with_its_own_line_ends() {
+fn the_checksum_is_of_the_words_and_not_of_the_space_between_them() {
     let checksum = |bytes: &[u8]| Text::from_bytes(bytes).unwrap().checksum();
     assert_eq!(checksum(b"\n abc\r\n"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    assert_ne!(checksum(b"a\r\nb"), checksum(b"a\nb"));
+    assert_eq!(checksum(b"a \r\n\tb"), checksum(b"a b"));
+    assert_ne!(checksum(b"a b"), checksum(b"ab"));
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! The named selectors of `selectors.yml`.
 
-use rabbet_report::{Diagnostic, Event, Level, Location, Result};
-use serde_json::{Map, Value, json};
+use rabbet_report::{Diagnostic, Event, Location, Result};
+use serde_json::{Map, Value};
 
-use super::spec::{IndirectSelection, Operator, Relatives, Spec, Spelling};
+use super::method::Method;
+use super::spec::{Criterion, Expression, GraphOperators, IndirectSelection, Operator, RawCriterion, Set, Spec};
+use super::wildcard::matches;
 
 const FILE: &str = "selectors.yml";
 
@@ -39,26 +41,58 @@ impl Selectors {
 
     /// What the flags ask for: the named selector, else `select` less `exclude`, else the default selector, else all.
     pub fn choose(&self, select: &[String], exclude: &[String], selector: Option<&str>) -> Result<Spec> {
+        self.resolved(&self.chosen(select, exclude, selector)?, &[])
+    }
+
+    fn chosen(&self, select: &[String], exclude: &[String], selector: Option<&str>) -> Result<Spec> {
         if let Some(name) = selector {
             return self.named(name);
         }
         match self.named.iter().find(|selector| selector.is_default) {
             Some(Selector { name, spec, .. }) if select.is_empty() && exclude.is_empty() => {
-                let message = format!("Using default selector {name}");
-                Event::new(Level::Info, "DefaultSelector", &message).data(json!({ "name": name })).emit();
+                Event::DefaultSelector { name: name.clone() }.emit();
                 Ok(spec.clone())
             }
             _ => Spec::from_flags(select, exclude, self.indirect),
         }
     }
 
+    /// Puts the selectors that each `selector:` names in its place. `within` are those that led here.
+    fn resolved(&self, spec: &Spec, within: &[&str]) -> Result<Spec> {
+        let expression = match &*spec.0 {
+            Expression::Criterion(Criterion { method: Method::Selector, value, relatives, .. }) => {
+                let found = self.named.iter().filter(|selector| matches(value, &selector.name)).map(|selector| {
+                    let path = [within, &[selector.name.as_str()]].concat();
+                    if within.contains(&selector.name.as_str()) {
+                        let problem = format!("selectors refer to each other in a cycle: {}", path.join(" -> "));
+                        return Err(Diagnostic::runtime(problem).at(Location::file(FILE)));
+                    }
+                    self.resolved(&selector.spec, &path)
+                });
+                let found = found.collect::<Result<Vec<_>>>()?;
+                if found.is_empty() {
+                    return Err(self.unknown(value));
+                }
+                Expression::Named(Spec::set(Operator::Union, found), *relatives)
+            }
+            Expression::Set(set) => {
+                let parts = set.parts.iter().map(|part| self.resolved(part, within)).collect::<Result<_>>()?;
+                Expression::Set(Set { parts, typed: set.typed.clone(), ..*set })
+            }
+            _ => return Ok(spec.clone()),
+        };
+        Ok(Spec(expression.into()))
+    }
+
     fn named(&self, name: &str) -> Result<Spec> {
         let found = self.named.iter().rfind(|selector| selector.name == name);
-        found.map(|selector| selector.spec.clone()).ok_or_else(|| {
-            Diagnostic::runtime(format!("no selector is named `{name}`"))
-                .hint(format!("define it in `{FILE}`, above any selector that uses it"))
-                .suggest(name, self.named.iter().map(|selector| selector.name.as_str()))
-        })
+        found.map(|selector| selector.spec.clone()).ok_or_else(|| self.unknown(name))
+    }
+
+    fn unknown(&self, name: &str) -> Diagnostic {
+        Diagnostic::runtime(format!("no selector is named `{name}`"))
+            .hint(format!("define it in `{FILE}`"))
+            .suggest(name, self.named.iter().map(|selector| selector.name.as_str()))
     }
 
     fn selector(&self, entry: &Value) -> Result<Selector> {
@@ -77,7 +111,7 @@ impl Selectors {
 
     fn definition(&self, definition: &Value) -> Result<Spec> {
         let fields = match definition {
-            Value::String(text) => return Spelling::of(text).check(self.indirect),
+            Value::String(text) => return RawCriterion::of(text).check(self.indirect),
             Value::Object(fields) => fields,
             other => return Err(Diagnostic::runtime(format!("a definition is text or a map, not `{other}`"))),
         };
@@ -121,16 +155,13 @@ impl Selectors {
             _ => return Err(Diagnostic::runtime(format!("`{definition}` needs a `method` and a `value`"))),
         };
         let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        if method == "selector" {
-            return self.named(&value);
-        }
-        let relatives = Relatives {
+        let relatives = GraphOperators {
             childrens_parents: switch(definition, "childrens_parents")?,
             parents_depth: depth(definition, "parents")?,
             children_depth: depth(definition, "children")?,
         };
         let indirect = definition["indirect_selection"].as_str().map_or(Ok(self.indirect), str::parse)?;
-        Spelling { method, value: &value, relatives }.check(indirect)
+        RawCriterion { method, value: &value, relatives }.check(indirect)
     }
 }
 

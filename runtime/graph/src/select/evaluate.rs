@@ -1,10 +1,10 @@
 //! Evaluates a selection: graph operators, set operators, and the tests that come along.
 
 use rabbet_manifest::{Resource, ResourceType};
-use rabbet_report::{Result, warn_or_error};
+use rabbet_report::{Result, Warning, warn_or_error};
 
-use super::method::Finder;
-use super::spec::{Criterion, Expression, IndirectSelection, Operator, Relatives, Set};
+use super::method::NodeMatcher;
+use super::spec::{Criterion, Expression, GraphOperators, IndirectSelection, Operator, Set};
 use super::{Scope, Spec};
 use crate::dag::{members, reach};
 use crate::{Graph, NodeIndex};
@@ -12,11 +12,11 @@ use crate::{Graph, NodeIndex};
 impl Graph {
     /// The selected nodes, in the order of their ids. A typed criterion that matches nothing is a warning.
     pub fn select(&self, spec: &Spec, scope: &Scope) -> Result<Vec<NodeIndex>> {
-        let evaluation = Evaluation { graph: self, finder: Finder::new(self, scope)? };
+        let evaluation = Evaluation { graph: self, matcher: NodeMatcher::new(self, scope)? };
         let chosen = evaluation.evaluate(spec)?.certain;
         let is_kept = |node: &usize| {
             scope.resource_types.contains(&self.resource_type(*node))
-                && (scope.include_empty || !is_blank(evaluation.finder.members[*node]))
+                && (scope.include_empty || !is_blank(evaluation.matcher.members[*node]))
         };
         Ok(members(&chosen).filter(is_kept).collect())
     }
@@ -28,26 +28,30 @@ fn is_blank(member: Resource) -> bool {
 
 struct Evaluation<'a> {
     graph: &'a Graph,
-    finder: Finder<'a>,
+    matcher: NodeMatcher<'a>,
 }
 
-struct Chosen {
+struct Selected {
     certain: Vec<bool>,
     /// Those, and the tests that will join them if their other parents do.
     possible: Vec<bool>,
 }
 
 impl Evaluation<'_> {
-    fn evaluate(&self, spec: &Spec) -> Result<Chosen> {
+    fn evaluate(&self, spec: &Spec) -> Result<Selected> {
         match &*spec.0 {
             Expression::Criterion(criterion) => self.criterion(criterion),
             Expression::Set(set) => self.set(set),
+            Expression::Named(selected, relatives) => {
+                let found = self.with_relatives(self.evaluate(selected)?.certain, *relatives);
+                Ok(Selected { certain: found.clone(), possible: found })
+            }
         }
     }
 
-    fn criterion(&self, criterion: &Criterion) -> Result<Chosen> {
-        let found = self.with_relatives(self.finder.find(criterion)?, criterion.relatives);
-        let mut chosen = Chosen { certain: found.clone(), possible: found.clone() };
+    fn criterion(&self, criterion: &Criterion) -> Result<Selected> {
+        let found = self.with_relatives(self.matcher.find(criterion)?, criterion.relatives);
+        let mut chosen = Selected { certain: found.clone(), possible: found.clone() };
         let allowed = match criterion.indirect {
             IndirectSelection::Empty => return Ok(chosen),
             IndirectSelection::Eager => None,
@@ -69,12 +73,12 @@ impl Evaluation<'_> {
         Ok(chosen)
     }
 
-    fn with_relatives(&self, found: Vec<bool>, relatives: Relatives) -> Vec<bool> {
+    fn with_relatives(&self, found: Vec<bool>, relatives: GraphOperators) -> Vec<bool> {
         let dag = &self.graph.dag;
         if relatives.childrens_parents {
             return reach(&dag.parents, &reach(&dag.children, &found, None), None);
         }
-        if relatives == Relatives::default() {
+        if relatives == GraphOperators::default() {
             return found;
         }
         let mut all = reach(&dag.parents, &found, Some(relatives.parents_depth));
@@ -82,10 +86,10 @@ impl Evaluation<'_> {
         all
     }
 
-    fn set(&self, set: &Set) -> Result<Chosen> {
+    fn set(&self, set: &Set) -> Result<Selected> {
         let nothing = || vec![false; self.graph.ids().len()];
         let mut parts = set.parts.iter().map(|part| self.evaluate(part));
-        let mut chosen = parts.next().unwrap_or_else(|| Ok(Chosen { certain: nothing(), possible: nothing() }))?;
+        let mut chosen = parts.next().unwrap_or_else(|| Ok(Selected { certain: nothing(), possible: nothing() }))?;
         for part in parts {
             let part = part?;
             set.operator.apply(&mut chosen.certain, &part.certain);
@@ -94,17 +98,17 @@ impl Evaluation<'_> {
         self.admit_waiting_tests(&mut chosen, set.indirect);
         Operator::Union.apply(&mut chosen.possible, &chosen.certain);
         if let Some(typed) = set.typed.as_deref().filter(|_| !chosen.certain.contains(&true)) {
-            let hint = self.finder.nearest_name(typed).map(|name| format!("; did you mean `{name}`?"));
+            let hint = self.matcher.nearest_name(typed).map(|name| format!("; did you mean `{name}`?"));
             let message = format!(
                 "The selection criterion '{typed}' does not match any enabled nodes{}",
                 hint.unwrap_or_default()
             );
-            warn_or_error("NoNodesForSelectionCriteria", &message)?;
+            warn_or_error(Warning::NoNodesForSelectionCriteria, message)?;
         }
         Ok(chosen)
     }
 
-    fn admit_waiting_tests(&self, chosen: &mut Chosen, indirect: IndirectSelection) {
+    fn admit_waiting_tests(&self, chosen: &mut Selected, indirect: IndirectSelection) {
         let allowed = match indirect {
             IndirectSelection::Cautious => chosen.certain.clone(),
             IndirectSelection::Buildable => reach(&self.graph.dag.parents, &chosen.certain, None),

@@ -7,7 +7,7 @@ use rabbet_manifest::{NodeKind, Resource, ResourceType};
 use rabbet_report::{Diagnostic, Result, nearest};
 
 use super::names::{PathPattern, QualifiedName, config_matches, file_name_matches};
-use super::spec::{Criterion, Spelling};
+use super::spec::{Criterion, RawCriterion};
 use super::wildcard::matches;
 use super::{Scope, look_up};
 use crate::state::Comparison;
@@ -26,6 +26,8 @@ pub(super) enum Method {
     Path,
     ResourceType,
     Result,
+    /// [`super::Selectors`] puts the selectors in its place.
+    Selector,
     Source,
     SourceStatus,
     State,
@@ -52,6 +54,7 @@ impl FromStr for Method {
             ("resource_type", Self::ResourceType),
             ("result", Self::Result),
             ("saved_query", Self::Named(ResourceType::SavedQuery)),
+            ("selector", Self::Selector),
             ("semantic_model", Self::Named(ResourceType::SemanticModel)),
             ("source", Self::Source),
             ("source_status", Self::SourceStatus),
@@ -67,13 +70,13 @@ impl FromStr for Method {
 }
 
 /// Finds the nodes that one criterion names, before any graph operator.
-pub(super) struct Finder<'a> {
+pub(super) struct NodeMatcher<'a> {
     /// By node index.
     pub members: Vec<Resource<'a>>,
     scope: &'a Scope<'a>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> NodeMatcher<'a> {
     pub fn new(graph: &Graph, scope: &'a Scope<'a>) -> Result<Self> {
         let find = |id: &String| {
             scope.manifest.resource(id).ok_or_else(|| Diagnostic::runtime(format!("the manifest lacks `{id}`")))
@@ -95,6 +98,7 @@ impl<'a> Finder<'a> {
             Method::Access => self.each(|it| {
                 it.as_node().and_then(|node| node.as_model()).is_some_and(|model| model.access.as_str() == value)
             }),
+            Method::Selector => return Err(Diagnostic::runtime(format!("no selector is named `{value}`"))),
             Method::Source => self.sources(value)?,
             Method::Named(kind) => self.named(kind, value)?,
             Method::Path => {
@@ -130,7 +134,7 @@ impl<'a> Finder<'a> {
 
     /// For a criterion that matched nothing, the name or tag that was likely meant.
     pub fn nearest_name(&self, typed: &str) -> Option<&'a str> {
-        let Spelling { method, value, .. } = Spelling::of(typed);
+        let RawCriterion { method, value, .. } = RawCriterion::of(typed);
         let members = self.members.iter();
         let found = match method {
             "fqn" => nearest(value, members.filter_map(|it| Some(it.as_node()?.name.as_str()))),

@@ -39,11 +39,11 @@ impl<'a> QualifiedName<'a> {
         };
         name == self.whole
             || (!self.whole.contains('.') && self.wild.is_some() && matches(self.whole, name))
-            || self.leads(member.fqn())
-            || self.leads(&member.fqn()[1..])
+            || self.is_prefix_of(member.fqn())
+            || self.is_prefix_of(&member.fqn()[1..])
     }
 
-    fn leads(&self, fqn: &[String]) -> bool {
+    fn is_prefix_of(&self, fqn: &[String]) -> bool {
         let mut parts = fqn.iter().flat_map(|segment| segment.split('.'));
         self.exact.iter().all(|exact| parts.next() == Some(exact))
             && self.wild.is_none_or(|wild| {

@@ -43,6 +43,8 @@ pub struct Spec(pub(super) Arc<Expression>);
 pub(super) enum Expression {
     Criterion(Criterion),
     Set(Set),
+    /// What some selectors select, and its relatives. No tests come with it but those that they select.
+    Named(Spec, GraphOperators),
 }
 
 #[derive(Debug)]
@@ -67,26 +69,26 @@ pub(super) struct Criterion {
     /// What follows the method's name, as `meta` and `owner` do in `config.meta.owner`.
     pub arguments: Vec<String>,
     pub value: String,
-    pub relatives: Relatives,
+    pub relatives: GraphOperators,
     pub indirect: IndirectSelection,
 }
 
 /// The graph operators. A depth of `usize::MAX` has no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Relatives {
+pub(super) struct GraphOperators {
     pub childrens_parents: bool,
     pub parents_depth: usize,
     pub children_depth: usize,
 }
 
 /// A criterion cut into its parts, none of them checked yet.
-pub(super) struct Spelling<'a> {
+pub(super) struct RawCriterion<'a> {
     pub method: &'a str,
     pub value: &'a str,
-    pub relatives: Relatives,
+    pub relatives: GraphOperators,
 }
 
-impl<'a> Spelling<'a> {
+impl<'a> RawCriterion<'a> {
     /// Cuts `[@][[n]+][method:]value[+[n]]`.
     pub fn of(text: &'a str) -> Self {
         let is_depth = |digits: &str| digits.bytes().all(|byte| byte.is_ascii_digit());
@@ -104,7 +106,7 @@ impl<'a> Spelling<'a> {
         };
         let (method, value) =
             rest.split_once(':').filter(|(method, _)| is_method(method)).unwrap_or((implied_method(rest), rest));
-        let relatives = Relatives { childrens_parents: text.starts_with('@'), parents_depth, children_depth };
+        let relatives = GraphOperators { childrens_parents: text.starts_with('@'), parents_depth, children_depth };
         Self { method, value, relatives }
     }
 
@@ -142,7 +144,7 @@ impl Spec {
         let included = if select.is_empty() {
             Self::set(
                 Operator::Union,
-                vec![Spelling::of("fqn:*").check(indirect)?, Spelling::of("source:*").check(indirect)?],
+                vec![RawCriterion::of("fqn:*").check(indirect)?, RawCriterion::of("source:*").check(indirect)?],
             )
         } else {
             Self::typed_union(select, indirect)?
@@ -156,7 +158,7 @@ impl Spec {
     fn typed_union(values: &[String], indirect: IndirectSelection) -> Result<Self> {
         let set = |operator, parts, typed| Self(Arc::new(Expression::Set(Set { operator, parts, indirect, typed })));
         let intersection = |word: &str| {
-            let parts = word.split(',').map(|part| Spelling::of(part).check(indirect)).collect::<Result<_>>()?;
+            let parts = word.split(',').map(|part| RawCriterion::of(part).check(indirect)).collect::<Result<_>>()?;
             Ok(set(Operator::Intersection, parts, Some(word.to_owned())))
         };
         let parts =

@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 use rabbet_manifest::{Constraint, ConstraintKind, Node};
-use rabbet_report::{Diagnostic, Location, Result, warn_or_error};
+use rabbet_report::{Diagnostic, Location, Result, Warning, warn_or_error};
 
 pub(super) fn contract_changed(old: &Node, new: &Node, enforced: &[ConstraintKind]) -> Result<bool> {
     if new.as_model().is_none() || !old.contract.enforced {
@@ -86,7 +86,7 @@ fn report(node: &Node, changes: &[String]) -> Result<()> {
     }
     let message = format!("Breaking change to the contract of {}:\n  - {}", node.subject(), changes.join("\n  - "));
     if node.version().is_none() {
-        return warn_or_error("UnversionedBreakingChange", &message);
+        return warn_or_error(Warning::UnversionedBreakingChange, message);
     }
     let error = Diagnostic::runtime(message).at(Location::file(&node.original_file_path));
     Err(error.hint("make the change in a new version of the model"))

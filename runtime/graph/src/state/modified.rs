@@ -4,9 +4,11 @@
 
 use std::collections::HashSet;
 
-use rabbet_manifest::{Exposure, Manifest, Node, NodeKind, Resource, ResourceType, SemanticResource, Source, UnitTest};
-use rabbet_report::{Diagnostic, Location, Result, warn_or_error};
-use serde_json::json;
+use rabbet_manifest::{
+    Exposure, Function, Manifest, Map, Node, NodeKind, Resource, ResourceType, SemanticResource, Source, UnitTest,
+};
+use rabbet_report::{Diagnostic, Location, Result, Warning, warn_or_error};
+use serde_json::{Value, json};
 
 use super::State;
 use super::contract::{check_removal, contract_changed};
@@ -14,7 +16,7 @@ use super::macros::{affected_macros, same_code};
 use crate::select::look_up;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Question {
+enum ModifiedCheck {
     New,
     Old,
     Modified,
@@ -27,23 +29,32 @@ enum Question {
     Contract,
 }
 
-const QUESTIONS: [(&str, Question); 10] = [
-    ("new", Question::New),
-    ("old", Question::Old),
-    ("modified", Question::Modified),
-    ("unmodified", Question::Unmodified),
-    ("modified.body", Question::Body),
-    ("modified.configs", Question::Configs),
-    ("modified.persisted_descriptions", Question::PersistedDescriptions),
-    ("modified.relation", Question::Relation),
-    ("modified.macros", Question::Macros),
-    ("modified.contract", Question::Contract),
+const MODIFIED_CHECKS: [(&str, ModifiedCheck); 10] = [
+    ("new", ModifiedCheck::New),
+    ("old", ModifiedCheck::Old),
+    ("modified", ModifiedCheck::Modified),
+    ("unmodified", ModifiedCheck::Unmodified),
+    ("modified.body", ModifiedCheck::Body),
+    ("modified.configs", ModifiedCheck::Configs),
+    ("modified.persisted_descriptions", ModifiedCheck::PersistedDescriptions),
+    ("modified.relation", ModifiedCheck::Relation),
+    ("modified.macros", ModifiedCheck::Macros),
+    ("modified.contract", ModifiedCheck::Contract),
 ];
 
 const RELATION_KEYS: [&str; 3] = ["database", "schema", "alias"];
 /// The only configs that change what a data test does.
-const TEST_KEYS: [&str; 8] =
-    ["severity", "where", "limit", "fail_calc", "warn_if", "error_if", "store_failures", "store_failures_as"];
+const TEST_KEYS: [&str; 9] = [
+    "severity",
+    "where",
+    "limit",
+    "fail_calc",
+    "warn_if",
+    "error_if",
+    "store_failures",
+    "store_failures_as",
+    "sql_header",
+];
 
 pub(crate) struct Comparison<'a> {
     new: &'a Manifest,
@@ -64,31 +75,35 @@ impl<'a> Comparison<'a> {
 
     /// For each member, whether `state:<value>` selects it.
     pub fn find(&self, members: &[Resource], value: &str) -> Result<Vec<bool>> {
-        let question = look_up("state selector", value, &QUESTIONS)?;
-        if matches!(question, Question::Modified | Question::Unmodified | Question::Contract) {
+        let question = look_up("state selector", value, &MODIFIED_CHECKS)?;
+        if matches!(question, ModifiedCheck::Modified | ModifiedCheck::Unmodified | ModifiedCheck::Contract) {
             let mut removed = self.old.nodes.iter().filter(|(id, _)| !self.new.nodes.contains_key(*id));
             removed.try_for_each(|(_, node)| check_removal(node))?;
         }
         members.iter().map(|new| self.answer(question, self.old.resource(new.unique_id()), *new)).collect()
     }
 
-    fn answer(&self, question: Question, old: Option<Resource>, new: Resource) -> Result<bool> {
+    fn answer(&self, question: ModifiedCheck, old: Option<Resource>, new: Resource) -> Result<bool> {
         // What is new has changed in every respect that it has.
         let as_nodes = |changed: &dyn Fn(&Node, &Node) -> Result<bool>| match (old.and_then(Resource::as_node), new) {
             (Some(old), Resource::Node(new)) => changed(old, new),
             _ => Ok(new.as_node().is_some()),
         };
         Ok(match question {
-            Question::New => old.is_none(),
-            Question::Old => old.is_some(),
-            Question::Modified => self.contents_changed(old, new)? || self.macros_changed(new),
-            Question::Unmodified => !self.answer(Question::Modified, old, new)?,
-            Question::Macros => self.macros_changed(new),
-            Question::Body => as_nodes(&body_changed)?,
-            Question::PersistedDescriptions => as_nodes(&|old, new| Ok(descriptions_changed(old, new)))?,
-            Question::Contract => as_nodes(&|old, new| contract_changed(old, new, self.state.enforced_constraints))?,
-            Question::Configs => new.unrendered_config().is_some() && old.is_none_or(|old| config_changed(old, new)),
-            Question::Relation => match (old, new) {
+            ModifiedCheck::New => old.is_none(),
+            ModifiedCheck::Old => old.is_some(),
+            ModifiedCheck::Modified => self.contents_changed(old, new)? || self.macros_changed(new),
+            ModifiedCheck::Unmodified => !self.answer(ModifiedCheck::Modified, old, new)?,
+            ModifiedCheck::Macros => self.macros_changed(new),
+            ModifiedCheck::Body => as_nodes(&body_changed)?,
+            ModifiedCheck::PersistedDescriptions => as_nodes(&|old, new| Ok(descriptions_changed(old, new)))?,
+            ModifiedCheck::Contract => {
+                as_nodes(&|old, new| contract_changed(old, new, self.state.enforced_constraints))?
+            }
+            ModifiedCheck::Configs => {
+                new.unrendered_config().is_some() && old.is_none_or(|old| config_changed(old, new))
+            }
+            ModifiedCheck::Relation => match (old, new) {
                 (Some(Resource::Source(old)), Resource::Source(new)) => self.source_moved(old, new),
                 (_, Resource::Source(_)) => true,
                 _ => as_nodes(&|old, new| Ok(relation_changed(old, new)))?,
@@ -131,7 +146,12 @@ impl<'a> Comparison<'a> {
                     != (&new.latest_version, new.access, &new.deprecation_date)
             }
             (NodeKind::Function(old), NodeKind::Function(new)) => {
-                json!([old.arguments, old.returns]) != json!([new.arguments, new.returns])
+                let facts = |it: &Function| {
+                    let overloads: Vec<_> =
+                        it.overloads.iter().map(|it| json!([it.arguments, it.returns, it.raw_body])).collect();
+                    json!([it.arguments, it.returns, overloads])
+                };
+                facts(old) != facts(new)
             }
             _ => false,
         };
@@ -161,14 +181,15 @@ fn body_changed(old: &Node, new: &Node) -> Result<bool> {
     if new.resource_type() != ResourceType::Seed {
         return Ok(!same_code(&old.raw_code, &new.raw_code));
     }
-    let changed = old.checksum != new.checksum;
+    let earlier = new.earlier_form.as_ref().and_then(|form| form.checksum.as_ref());
+    let changed = old.checksum != new.checksum && Some(&old.checksum) != earlier;
     if new.checksum.name == "path" {
-        let (event, verdict) = match (old.checksum.name == "path", changed) {
-            (false, _) => ("SeedIncreased", "it has grown, so it counts as changed"),
-            (true, true) => ("SeedExceedsLimitAndPathChanged", "its path has changed, so it counts as changed"),
-            (true, false) => ("SeedExceedsLimitSamePath", "its path is the same, so it counts as unchanged"),
+        let (event, consequence) = match (old.checksum.name == "path", changed) {
+            (false, _) => (Warning::SeedIncreased, "it has grown, so it counts as changed"),
+            (true, true) => (Warning::SeedExceedsLimitAndPathChanged, "its path has changed, so it counts as changed"),
+            (true, false) => (Warning::SeedExceedsLimitSamePath, "its path is the same, so it counts as unchanged"),
         };
-        warn_or_error(event, &format!("The seed {} is too large for a checksum; {verdict}", new.name))?;
+        warn_or_error(event, format!("The seed {} is too large for a checksum; {consequence}", new.name))?;
     }
     Ok(changed)
 }
@@ -185,9 +206,27 @@ fn descriptions_changed(old: &Node, new: &Node) -> bool {
         || (new.config.persist_column_docs && !same_columns())
 }
 
+/// The config as it was written, and as an earlier release would have kept it.
+fn config_forms(node: &Node) -> impl Iterator<Item = &Map> {
+    let earlier = node.earlier_form.as_ref().and_then(|form| form.unrendered_config.as_ref());
+    std::iter::once(&node.unrendered_config).chain(earlier)
+}
+
+/// dbt's `before_begin` and its kin leave white space around the JSON that they give.
+fn same_setting(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::String(old), Value::String(new)) if new.starts_with("{\"sql\":") => old.trim() == new,
+        (Value::Array(old), Value::Array(new)) => {
+            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| same_setting(old, new))
+        }
+        _ => old == new,
+    }
+}
+
 fn relation_changed(old: &Node, new: &Node) -> bool {
-    let written = |node: &Node, key: &str| node.unrendered_config.get(key).cloned().unwrap_or_default();
-    RELATION_KEYS.iter().any(|key| written(old, key) != written(new, key))
+    let written = |config: &Map, key: &str| config.get(key).cloned().unwrap_or_default();
+    config_forms(new)
+        .all(|new| RELATION_KEYS.iter().any(|key| written(&old.unrendered_config, key) != written(new, key)))
 }
 
 fn config_changed(old: Resource, new: Resource) -> bool {
@@ -197,8 +236,15 @@ fn config_changed(old: Resource, new: Resource) -> bool {
         ResourceType::Metric => !matches!(key, "enabled" | "group"),
         _ => !RELATION_KEYS.contains(&key) && !matches!(key, "tags" | "group"),
     };
-    let (Some(old), Some(new)) = (old.unrendered_config(), new.unrendered_config()) else { return false };
-    old.keys().chain(new.keys()).any(|key| counts(key) && old.get(key) != new.get(key))
+    let Some(old) = old.unrendered_config() else { return false };
+    let differs = |new: &Map| {
+        let is_same = |key| old.get(key).zip(new.get(key)).is_some_and(|(old, new)| same_setting(old, new));
+        old.keys().chain(new.keys()).any(|key| counts(key) && !is_same(key))
+    };
+    match new {
+        Resource::Node(node) => config_forms(node).all(differs),
+        other => other.unrendered_config().is_some_and(differs),
+    }
 }
 
 fn exposure_changed(old: &Exposure, new: &Exposure) -> bool {

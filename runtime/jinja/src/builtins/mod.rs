@@ -102,5 +102,5 @@ fn attr(value: Value, args: Args) -> Result<Value> {
     if value.is_undefined() {
         return value.attr(&name.text());
     }
-    Ok(member_of(&value, name.try_str()?)?.unwrap_or_else(|| value.lacking(&name)))
+    member_of(&value, name.try_str()?)?.map_or_else(|| value.lacking(&name), Ok)
 }

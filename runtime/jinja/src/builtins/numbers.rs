@@ -26,8 +26,15 @@ pub(super) fn float(value: Value, args: Args) -> Result<Value> {
 
 pub(super) fn int(value: Value, args: Args) -> Result<Value> {
     let ([], [default, base]) = args.bind("int", [], ["default", "base"])?;
+    let base = base.int_or(10)?;
+    if value.downcast::<types::BigInteger>().is_some() {
+        return Ok(value);
+    }
+    if let Some(big) = value.as_str().and_then(|text| types::BigInteger::parse(text, base.try_into().ok()?)) {
+        return Ok(Value::object(big));
+    }
     if let Some(text) = value.as_str()
-        && let Some(whole) = parse_int(text, base.int_or(10)?)?
+        && let Some(whole) = parse_int(text, base)?
     {
         return Ok(whole.into());
     }

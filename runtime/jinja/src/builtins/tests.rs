@@ -23,7 +23,7 @@ pub(crate) fn test(name: &str) -> Option<Test> {
         "boolean" => property!(|value| value.as_bool().is_some()),
         "true" => property!(|value| value.as_bool() == Some(true)),
         "false" => property!(|value| value.as_bool() == Some(false)),
-        "integer" => property!(|value| matches!(value.view(), View::Int(_))),
+        "integer" => property!(|value| value.type_name() == "int"),
         "float" => property!(|value| matches!(value.view(), View::Float(_))),
         "number" => property!(|value| value.as_object().map_or_else(|| value.as_f64().is_some(), Object::is_number)),
         "string" => property!(|value| value.as_str().is_some()),

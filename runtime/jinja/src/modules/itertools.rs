@@ -2,6 +2,8 @@
 
 use std::iter::{from_fn, successors};
 
+use rabbet_report::{Warning, warn_or_error};
+
 use crate::args::Optional;
 use crate::error::fail;
 use crate::limits::check_items;
@@ -26,7 +28,13 @@ pub(super) fn module() -> Value {
         ("combinations", |args| combinations(args, 1)),
         ("combinations_with_replacement", |args| combinations(args, 0)),
     ];
-    Value::dict(functions.map(|(name, function)| (name, Value::function(name, function))))
+    let deprecated = |function: Function| {
+        move |args| {
+            warn_or_error(Warning::ModulesItertoolsUsageDeprecation, "dbt has deprecated `modules.itertools`")?;
+            function(args)
+        }
+    };
+    Value::dict(functions.map(|(name, function)| (name, Value::function(name, deprecated(function)))))
 }
 
 fn size(value: &Value) -> Result<usize> {

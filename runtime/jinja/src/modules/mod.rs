@@ -84,9 +84,13 @@ impl Object for Pytz {
             "all_timezones_set" => Set::new(zone_names(|_| true))?.into(),
             "common_timezones" => zone_names(is_common).into(),
             "common_timezones_set" => Set::new(zone_names(is_common))?.into(),
-            name @ ("country_names" | "country_timezones") => {
-                return Err(Error::new(format!("modules.pytz.{name} is not supported")));
-            }
+            name @ ("country_names"
+            | "country_timezones"
+            | "AmbiguousTimeError"
+            | "BaseTzInfo"
+            | "InvalidTimeError"
+            | "NonExistentTimeError"
+            | "UnknownTimeZoneError") => return Err(Error::unsupported("modules.pytz", name)),
             _ => return Ok(None),
         }))
     }

@@ -31,7 +31,7 @@ pub(crate) fn decode_string(quoted: &str) -> Result<String, String> {
             'x' => hexadecimal(&mut chars, escape, 2)?,
             'u' => hexadecimal(&mut chars, escape, 4)?,
             'U' => hexadecimal(&mut chars, escape, 8)?,
-            'N' => return Err("`\\N{…}` is not supported in a string; write the character itself".into()),
+            'N' => named(&mut chars)?,
             '0'..='7' => {
                 let more = std::iter::from_fn(|| chars.next_if(|digit| digit.is_digit(8))).take(2);
                 let code = std::iter::once(escape).chain(more).fold(0, |code, digit| code * 8 + digit as u32 - 48);
@@ -45,6 +45,13 @@ pub(crate) fn decode_string(quoted: &str) -> Result<String, String> {
         value.push(decoded);
     }
     Ok(value)
+}
+
+fn named(chars: &mut Peekable<Chars<'_>>) -> Result<char, String> {
+    let name = chars.next_if_eq(&'{').map(|_| chars.take_while(|c| *c != '}').collect::<String>());
+    name.as_deref().and_then(unicode_names2::character).ok_or_else(|| {
+        "`\\N` needs a character's Unicode name, as in `\\N{EM DASH}`; for a backslash, write `\\\\`".into()
+    })
 }
 
 fn hexadecimal(chars: &mut Peekable<Chars<'_>>, escape: char, length: usize) -> Result<char, String> {

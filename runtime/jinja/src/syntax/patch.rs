@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::scan::{Kind, Scanner, Tag, Token};
 use super::{Fault, decode_string};
 use crate::limits::MAX_CHAIN;
+use crate::types::BigInteger;
 
 /// `do x` becomes an assignment to this name.
 pub(crate) const DISCARDED: &str = "__discarded__";
@@ -72,6 +73,13 @@ impl Edits {
         let [keyword, rest @ ..] = tokens else { return };
         match keyword.text {
             "do" => self.replace(keyword.span(), format!("set {DISCARDED} =")),
+            "print" if !rest.is_empty() => {
+                self.replace(tag.span.start..tag.span.start + 2, "{{");
+                self.replace(keyword.span(), "");
+                let commas = rest.iter().filter(|token| token.depth == 0 && token.text == ",");
+                commas.for_each(|comma| self.replace(comma.span(), "}}{{ "));
+                self.replace(tag.span.end - 2..tag.span.end, "}}");
+            }
             "macro" | "test" | "data_test" => {
                 if keyword.text != "macro" {
                     self.replace(keyword.span(), "macro");
@@ -100,6 +108,19 @@ impl Edits {
         }
     }
 
+    /// `tokens` follow the opening bracket, and those directly inside it have this depth.
+    fn bracket_subscript(&mut self, depth: usize, tokens: &[Token<'_>]) {
+        let inside = tokens.split(|token| token.depth < depth).next().unwrap_or_default();
+        let has = |text: &str| inside.iter().any(|token| token.depth == depth && token.text == text);
+        if let [first, .., last] = inside
+            && has(",")
+            && !has(":")
+        {
+            self.replace(first.start..first.start, "(");
+            self.replace(last.end()..last.end(), ")");
+        }
+    }
+
     /// dbt lets a parameter have a type, and does not check it.
     fn remove_types(&mut self, signature: &[Token<'_>]) {
         for parameter in signature.split(|token| token.depth == 0 || (token.depth == 1 && token.text == ",")) {
@@ -114,8 +135,17 @@ impl Edits {
     fn tokens(&mut self, text: &str, tag: &Tag<'_, '_>) -> Result<(), Fault> {
         let assigns = matches!(tag.keyword(), "set" | "for" | "with" | "macro" | "test" | "call");
         let mut previous = None;
-        for token in tag.tokens {
+        for (place, token) in tag.tokens.iter().enumerate() {
+            let (before, after) =
+                (&tag.tokens[usize::from(tag.is_statement).min(place)..place], &tag.tokens[place + 1..]);
             match token.text {
+                "[" if ends_with_operand(before) => self.bracket_subscript(token.depth + 1, after),
+                digits if token.kind == Kind::Word && digits.len() > 32 && digits.starts_with(char::is_numeric) => {
+                    let is_float = [before.last(), after.first()].iter().flatten().any(|it| it.text == ".");
+                    if let Some(number) = BigInteger::of_literal(digits).filter(|_| !is_float) {
+                        self.replace(token.span(), format!("('{number}'|int)"));
+                    }
+                }
                 "self" | "loop" if assigns && previous.is_none_or(|before: &Token<'_>| before.text != ".") => {
                     self.replace(token.end()..token.end(), RESERVED_SUFFIX);
                 }
@@ -159,6 +189,16 @@ impl Edits {
         }
         patched.push_str(&text[copied..]);
         (Some(patched), shifts)
+    }
+}
+
+/// After the name of a test, as in `x is sameas [1, 2]`, a bracket opens its argument.
+fn ends_with_operand(tokens: &[Token<'_>]) -> bool {
+    match tokens {
+        [] => false,
+        [.., is, _] if is.text == "is" => false,
+        [.., is, not, _] if (is.text, not.text) == ("is", "not") => false,
+        [.., last] => !expects_operand(last),
     }
 }
 

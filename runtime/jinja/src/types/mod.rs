@@ -1,5 +1,6 @@
 //! Python's built-in types, and their methods.
 
+mod big_integer;
 mod bytes;
 mod decimal;
 mod dict;
@@ -12,6 +13,7 @@ mod set;
 pub(crate) mod string;
 mod tuple;
 
+pub(crate) use self::big_integer::BigInteger;
 pub(crate) use self::bytes::Bytes;
 pub use self::decimal::Decimal;
 pub use self::dict::Dict;

@@ -1,7 +1,9 @@
 //! Python's `int` and `float`: their members, parsing and rounding.
 
+use crate::args::Optional;
 use crate::error::fail;
-use crate::{Decimal, Error, Method, Operator, Result, Value, View};
+use crate::limits::check_text;
+use crate::{Args, Decimal, Error, Method, Operator, Result, Value, View};
 
 pub(crate) fn number_attr(number: &Value, name: &str) -> Option<Value> {
     match (number.as_int(), name) {
@@ -20,12 +22,34 @@ pub(crate) fn number_method(number: &Value, name: &str) -> Option<Method> {
         (Some(n), "bit_length") => (128 - n.unsigned_abs().leading_zeros()).into(),
         (Some(n), "bit_count") => n.unsigned_abs().count_ones().into(),
         (Some(n), "as_integer_ratio") => Value::tuple([n, 1]),
+        (Some(n), "to_bytes") => return Some(Method::on_value(move |_, args| to_bytes(n, args))),
         (None, "is_integer") => (number.as_f64()?.fract() == 0.0).into(),
         (None, "hex") => float_hex(number.as_f64()?).into(),
         (None, "as_integer_ratio") => return Some(Method::on_value(|this, _| integer_ratio(this.try_f64()?))),
         _ => return None,
     };
     Some(Method::on_value(move |_, args| args.none("a number's method").map(|()| result.clone())))
+}
+
+fn to_bytes(n: i128, args: Args) -> Result<Value> {
+    let ([], [length, order, signed]) = args.bind("to_bytes", [], ["length", "byteorder", "signed"])?;
+    let Ok(length) = usize::try_from(length.int_or(1)?) else {
+        fail!("to_bytes() needs a length that is not negative")
+    };
+    check_text(length)?;
+    let is_signed = signed.is_some_and(|signed| signed.is_true());
+    let bits = 128 - (if n < 0 { !n } else { n }).leading_zeros() as usize + usize::from(is_signed && n != 0);
+    if bits > length * 8 || (n < 0 && !is_signed) {
+        fail!("{n} does not fit {length} {} bytes", if is_signed { "signed" } else { "unsigned" });
+    }
+    let padding = std::iter::repeat(if n < 0 { u8::MAX } else { 0 });
+    let mut bytes: Vec<_> = n.to_le_bytes().into_iter().chain(padding).take(length).collect();
+    match order.str_or("big")? {
+        "big" => bytes.reverse(),
+        "little" => {}
+        other => fail!("the byte order is 'big' or 'little', not '{other}'"),
+    }
+    Ok(Value::bytes(bytes))
 }
 
 fn float_hex(x: f64) -> String {

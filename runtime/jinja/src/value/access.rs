@@ -3,7 +3,7 @@
 use crate::error::fail;
 use crate::limits::{check_items, nested_data};
 use crate::types::{self, Range};
-use crate::{Args, Dict, Iter, List, Method, Result, Value, View, iterate};
+use crate::{Args, Dict, Error, Iter, List, Method, Result, Value, View, iterate};
 
 /// The position that `key` names in a sequence, counting from the end if it is negative.
 pub fn sequence_index(key: &Value, len: usize) -> Option<usize> {
@@ -48,11 +48,27 @@ enum Member {
     Method(Method),
 }
 
+/// `PartialSuccess` for `partial success`.
+fn enumerated_name(value: &str) -> String {
+    let capitalized =
+        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    match value {
+        "runtime error" => "RuntimeErr".into(),
+        "unit_test" => "Unit".into(),
+        _ => value.split([' ', '-', '_']).map(capitalized).collect(),
+    }
+}
+
 fn find_member(value: &Value, name: &str) -> Result<Option<Member>> {
     let method = match value.view() {
         View::Object(object) => match object.attr(name)? {
             Some(data) => return Ok(Some(Member::Data(data))),
             None => object.method(name).or_else(|| object.is_mapping().then(|| types::mapping_method(name))?),
+        },
+        View::Str(text) if value.mark() == Some(super::Mark::Enumerated) => match name {
+            "value" => return Ok(Some(Member::Data(text.into()))),
+            "name" => return Ok(Some(Member::Data(enumerated_name(text).into()))),
+            _ => types::string_method(name),
         },
         View::Str(_) => types::string_method(name),
         View::Bool(_) | View::Int(_) | View::Float(_) => match types::number_attr(value, name) {
@@ -81,10 +97,15 @@ impl Value {
         Ok(self.clone())
     }
 
-    pub(crate) fn lacking(&self, key: &Self) -> Self {
+    pub(crate) fn lacking(&self, key: &Self) -> Result<Self> {
+        if let (View::Object(object), Some(name)) = (self.view(), key.as_str())
+            && object.is_unsupported(name)
+        {
+            return Err(Error::unsupported(self.type_name(), name));
+        }
         let owner = if self.is_none() { "None".to_owned() } else { format!("{} object", self.type_name()) };
         let member = if key.as_str().is_some() { "attribute" } else { "element" };
-        Self::undefined(format!("'{owner}' has no {member} {key:?}"))
+        Ok(Self::undefined(format!("'{owner}' has no {member} {key:?}")))
     }
 
     /// Python's `value[key]`, which looks at no attribute.
@@ -100,7 +121,7 @@ impl Value {
 
     fn key_named(&self, name: &str) -> Result<Self> {
         let key = Self::from(name);
-        Ok(self.subscript(&key)?.unwrap_or_else(|| self.lacking(&key)))
+        self.subscript(&key)?.map_or_else(|| self.lacking(&key), Ok)
     }
 
     /// Jinja's `.name`: an attribute or method, else a key, else undefined.
@@ -120,10 +141,11 @@ impl Value {
             return Ok(item);
         }
         let member = key.as_str().map(|name| member_of(self, name)).transpose()?.flatten();
-        Ok(member.unwrap_or_else(|| self.lacking(key)))
+        member.map_or_else(|| self.lacking(key), Ok)
     }
 
-    pub(crate) fn slice(&self, bounds: [&Self; 3]) -> Result<Self> {
+    /// Python's `value[start:stop:step]`.
+    pub fn slice(&self, bounds: [&Self; 3]) -> Result<Self> {
         match self.view() {
             View::Undefined => self.through_undefined(),
             View::Str(text) => {

@@ -3,7 +3,7 @@
 use crate::builtins::escape;
 use crate::error::fail;
 use crate::limits::{check_items, check_text};
-use crate::types::percent_format;
+use crate::types::{BigInteger, percent_format};
 use crate::{Decimal, Error, Result, TimeDelta, Value, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ impl Operator {
             Self::Pow if b >= 0 => u32::try_from(b).ok().and_then(|b| a.checked_pow(b)),
             Self::Div | Self::Pow => return self.on_floats(a as f64, b as f64),
         };
-        result.map(Value::from).ok_or_else(Error::integer_overflow)
+        result.map_or_else(|| BigInteger::apply(self, &a.into(), &b.into()), |number| Ok(number.into()))
     }
 
     fn on_floats(self, a: f64, b: f64) -> Result<Value> {
@@ -100,7 +100,7 @@ impl Operator {
 
 impl Error {
     pub(crate) fn integer_overflow() -> Self {
-        Self::new("the integer does not fit in 128 bits, which is the limit")
+        Self::new("the integer does not fit in 128 bits, which is the limit for this operation")
     }
 }
 
@@ -149,6 +149,8 @@ impl Value {
     pub(crate) fn negated(&self) -> Result<Self> {
         if let Some(n) = self.as_int() {
             Operator::Sub.on_ints(0, n)
+        } else if self.downcast::<BigInteger>().is_some() {
+            Self::from(0).binary(Operator::Sub, self)
         } else if let Some(decimal) = self.downcast::<Decimal>() {
             Ok(decimal.negated().into())
         } else if let Some(delta) = self.downcast::<TimeDelta>() {

@@ -49,6 +49,8 @@ pub(crate) enum Mark {
     Bool,
     Number,
     Native,
+    /// A member of a Python enum of strings, which is text that also has `name` and `value`.
+    Enumerated,
 }
 
 enum Boxed {
@@ -125,6 +127,11 @@ impl Value {
 
     pub(crate) fn marked(text: String, mark: Mark) -> Self {
         Self::boxing(Boxed::Marked(text, mark))
+    }
+
+    /// A member of one of dbt's enums, such as a result's status.
+    pub fn enumerated(text: impl Into<String>) -> Self {
+        Self::marked(text.into(), Mark::Enumerated)
     }
 
     /// Jinja2's `Markup`: text that `escape` leaves alone.

@@ -26,6 +26,12 @@ pub trait Object: Any + Send + Sync {
         None
     }
 
+    /// Whether the Python original has a member of this name. Asked only for a name that nothing else answered, which
+    /// is then an error, and not undefined.
+    fn is_unsupported(&self, _name: &str) -> bool {
+        false
+    }
+
     fn is_callable(&self) -> bool {
         false
     }

@@ -5,3 +5,4 @@ mod modules;
 mod support;
 mod templates;
 mod types;
+mod written;

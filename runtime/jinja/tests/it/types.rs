@@ -48,3 +48,31 @@ fn containers_compare_and_slice_as_in_python() {
     gives("dict.fromkeys('aba') | list", "['a', 'b']");
     fails("{[1]: 2}");
 }
+
+#[test]
+fn a_string_can_name_a_character() {
+    gives(r"'a\N{EM DASH}b\N{degree sign}'", "a—b°");
+}
+
+#[test]
+fn text_and_integers_become_bytes() {
+    gives(r"'é🙂'.encode('utf-16').hex(), 'é'.encode('utf-16-be').hex()", "('fffee9003dd842de', '00e9')");
+    gives(r"'é🙂'.encode('utf-16').decode('utf-16'), 'é'.encode('utf-16-be').decode('utf-16-be')", "('é🙂', 'é')");
+    gives(r"'é\n\\\x01—'.encode('unicode_escape').decode()", r"\xe9\n\\\x01\u2014");
+    gives(r"'a\\tb\\u00e9'.encode().decode('unicode_escape')", "a\tbé");
+    gives(
+        "(258).to_bytes(3, 'little').hex(), (-128).to_bytes(signed=true).hex(), (0).to_bytes(0)",
+        "('020100', '80', b'')",
+    );
+    for expression in
+        ["(256).to_bytes()", "(-1).to_bytes()", "(128).to_bytes(signed=true)", "'a'.encode().decode('utf-16')"]
+    {
+        fails(expression);
+    }
+}
+
+#[test]
+fn a_match_knows_where_it_looked() {
+    let found = "re.compile('(b)(x)?').search('éabc', 1, 3)";
+    gives(&format!("{found}.pos, {found}.endpos, {found}.regs"), "(1, 3, ((2, 3), (2, 3), (-1, -1)))");
+}

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use rabbet_contract::CallRequest;
 use rabbet_plugin::{Origin, Pins, Registry, Sections};
 
 use crate::fixture::{Home, QUESTION, replying};
@@ -41,7 +42,8 @@ fn each_adapter_has_its_macros_and_answers() {
     for (name, folder) in folders() {
         let adapter = Registry::for_user().find(&name).unwrap();
         assert!(!adapter.macros().is_empty() && adapter.macros().iter().all(|file| folder.join(&file.path).is_file()));
-        assert!(adapter.instance().metadata(&QUESTION).unwrap().is_some());
+        let (mut instance, request) = (adapter.instance(), CallRequest { question: QUESTION, only: Vec::new() });
+        assert!(instance.metadata(&QUESTION).unwrap().is_some() || instance.metadata_call(&request).unwrap().is_some());
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod built_in;
 mod cache;
+mod capabilities;
 mod fixture;
 mod sandbox;
 mod text_format;

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use jiff::fmt::temporal::Pieces;
 use rabbet_manifest::{Access, Config, Manifest, Node, NodeKind, Resource, Value, is_true};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, Warning};
 
 use crate::parser::Parser;
+use crate::problems::Problems;
 
 pub fn check(parser: &Parser, manifest: &mut Manifest) {
     let report = |resource: Resource, error: Diagnostic| {
         let at = Location::file(parser.package(resource.package_name()).shown(resource.original_file_path()));
         parser.problems.error(error.about(format!("{} {}", resource.resource_type(), resource.name())).at(at));
     };
-    let runs_in_batches = parser.root.flag("require_batched_execution_for_custom_microbatch_strategy") == Some(true)
+    let runs_in_batches = parser.root.flags.require_batched_execution_for_custom_microbatch_strategy
         || parser
             .globals
             .find_macro(None, "get_incremental_microbatch_sql")
@@ -111,7 +112,7 @@ fn warn_of_batches(parser: &Parser, manifest: &Manifest, model: &Node) {
             "The batches of {} will run one at a time: {} cannot run them at once",
             model.name, descriptor.name
         );
-        parser.problems.warn("InvalidConcurrentBatchesConfig", message);
+        parser.problems.warn(Warning::InvalidConcurrentBatchesConfig, message);
     }
     let mut inputs = model.depends_on.nodes.iter().filter_map(|id| manifest.resource(id));
     if !inputs.any(|input| input.config().event_time.is_some()) {
@@ -119,7 +120,12 @@ fn warn_of_batches(parser: &Parser, manifest: &Manifest, model: &Node) {
             "No input of the microbatch model {} has an `event_time`, so each batch reads all their rows",
             model.name
         );
-        parser.problems.advise("MicrobatchModelNoEventTimeInputs", message);
+        let warn = if parser.root.flags.require_all_warnings_handled_by_warn_error {
+            Problems::warn
+        } else {
+            Problems::warn_only
+        };
+        warn(parser.problems, Warning::MicrobatchModelNoEventTimeInputs, message);
     }
 }
 
@@ -131,11 +137,11 @@ fn warn_of_deprecations(parser: &Parser, manifest: &Manifest, model: &Node) {
     if let Some((true, date)) = deprecation(model) {
         let message =
             format!("The model {} has been deprecated since {date}; disable or remove it", model.search_name());
-        parser.problems.warn("DeprecatedModel", message);
+        parser.problems.warn(Warning::DeprecatedModel, message);
     }
     for parent in model.depends_on.nodes.iter().filter_map(|id| manifest.nodes.get(id)) {
         if let Some((has_passed, date)) = deprecation(parent) {
-            let event = if has_passed { "DeprecatedReference" } else { "UpcomingReferenceDeprecation" };
+            let event = if has_passed { Warning::DeprecatedReference } else { Warning::UpcomingReferenceDeprecation };
             let message =
                 format!("The model {} uses {}, whose deprecation date is {date}", model.name, parent.search_name());
             parser.problems.warn(event, message);

@@ -2,6 +2,7 @@
 
 mod configs;
 mod extracts;
+mod flags;
 mod names;
 mod primary_keys;
 mod unused;
@@ -14,6 +15,8 @@ pub fn complete_and_check(parser: &Parser, manifest: &mut Manifest) {
     primary_keys::infer(manifest);
     configs::check(parser, manifest);
     names::check(parser, manifest);
+    names::check_spaces(parser, manifest);
     extracts::check(parser, manifest);
+    flags::warn(parser);
     unused::warn(parser, manifest);
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use rabbet_manifest::{Manifest, Node};
-use rabbet_report::{Diagnostic, Location};
+use rabbet_report::{Diagnostic, Location, Warning};
 
 use crate::parser::Parser;
 
@@ -12,8 +12,8 @@ pub fn check(parser: &Parser, manifest: &Manifest) {
     let fail = |node: &Node, error: Diagnostic| {
         parser.problems.error(error.about(node.subject()).at(Location::file(file(node))))
     };
-    let refuses_spaces = parser.root.flag("require_resource_names_without_spaces") != Some(false);
-    let refuses_shared_names = parser.root.flag("require_unique_project_resource_names") == Some(true);
+    let refuses_spaces = parser.root.flags.require_resource_names_without_spaces;
+    let refuses_shared_names = parser.root.flags.require_unique_project_resource_names;
 
     let (mut by_name, mut by_relation) = (HashMap::new(), HashMap::new());
     for node in manifest.nodes.values() {
@@ -34,7 +34,9 @@ pub fn check(parser: &Parser, manifest: &Manifest) {
                 fail(node, Diagnostic::compilation(message).hint("rename one of them"));
                 continue;
             }
-            parser.problems.warn("DuplicateNameDistinctNodeTypesDeprecation", format!("{}: {message}", node.unique_id));
+            parser
+                .problems
+                .warn(Warning::DuplicateNameDistinctNodeTypesDeprecation, format!("{}: {message}", node.unique_id));
         }
         if (node.is_refable() || node.relation_name.is_some())
             && let Some(other) = by_relation.insert((&node.database, &node.schema, &node.alias), node)
@@ -43,6 +45,24 @@ pub fn check(parser: &Parser, manifest: &Manifest) {
             let message =
                 format!("it would be built as {relation}, and so would {} ({})", other.unique_id, file(other));
             fail(node, Diagnostic::compilation(message).hint("give one of them another `alias` or `schema`"));
+        }
+    }
+}
+
+pub fn check_spaces(parser: &Parser, manifest: &Manifest) {
+    let sources =
+        manifest.sources.values().map(|it| ("source", &it.source_name, &it.package_name, &it.original_file_path));
+    let models = manifest.semantic_models.values();
+    let models = models.map(|it| ("semantic model", &it.name, &it.package_name, &it.original_file_path));
+    for (kind, name, package, file) in sources.chain(models).filter(|(_, name, ..)| name.contains(' ')) {
+        let (problem, file) =
+            (format!("name of the {kind} `{name}` holds a space"), parser.package(package).shown(file));
+        if parser.root.flags.require_source_and_semantic_model_names_without_spaces {
+            parser
+                .problems
+                .error(Diagnostic::runtime(format!("the {problem}")).at(Location::file(file)).hint("rename it"));
+        } else {
+            parser.problems.warn(Warning::ResourceNamesWithSpacesDeprecation, format!("The {problem} ({file})"));
         }
     }
 }

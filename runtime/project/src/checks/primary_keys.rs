@@ -7,13 +7,13 @@ use rabbet_manifest::{Constraint, ConstraintKind, Manifest, Node, NodeKind, Valu
 
 /// The columns of one model that each kind of test covers.
 #[derive(Default)]
-struct Evidence<'m> {
+struct TestedColumns<'m> {
     unique: BTreeSet<&'m str>,
     unique_but_disabled: BTreeSet<&'m str>,
     not_null: BTreeSet<&'m str>,
 }
 
-impl<'m> Evidence<'m> {
+impl<'m> TestedColumns<'m> {
     fn key(&self) -> BTreeSet<&'m str> {
         let certain = &(&self.unique | &self.unique_but_disabled) & &self.not_null;
         [&certain, &self.unique, &self.unique_but_disabled]
@@ -25,7 +25,7 @@ impl<'m> Evidence<'m> {
 }
 
 pub fn infer(manifest: &mut Manifest) {
-    let mut evidence: HashMap<&str, Evidence> = HashMap::new();
+    let mut evidence: HashMap<&str, TestedColumns> = HashMap::new();
     let disabled = manifest.disabled.values().flatten().filter_map(|it| it.resource().as_node());
     for node in manifest.nodes.values().chain(disabled) {
         let Some((test, Some(model))) = node.as_generic_test().map(|test| (&test.test_metadata, &test.attached_node))
@@ -46,7 +46,7 @@ pub fn infer(manifest: &mut Manifest) {
         }
     }
     let key_of = |node: &Node| {
-        let key = declared(node).or_else(|| evidence.get(node.unique_id.as_str()).map(Evidence::key))?;
+        let key = declared(node).or_else(|| evidence.get(node.unique_id.as_str()).map(TestedColumns::key))?;
         Some(key.into_iter().map(str::to_owned).collect::<Vec<_>>())
     };
     let keys: Vec<_> = manifest.nodes.values().map(|node| node.as_model().and_then(|_| key_of(node))).collect();

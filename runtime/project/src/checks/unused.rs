@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use rabbet_manifest::{Disabled, Manifest};
-use rabbet_report::nearest;
+use rabbet_report::{Warning, nearest};
 
-use crate::config::{ConfigTree, section_of};
+use crate::config::ConfigTree;
 use crate::parser::Parser;
 
 /// Keys that materializations read, though no kind of resource declares them.
-const UNDECLARED_KEYS: [&str; 9] = [
+const UNDECLARED_KEYS: [&str; 10] = [
+    "audit_columns",
     "skip_merge_on_empty_source",
     "merge_update_columns",
     "merge_exclude_columns",
@@ -32,7 +33,7 @@ pub fn warn(parser: &Parser, manifest: &Manifest) {
                 let (name, file) = (resource.name(), resource.original_file_path());
                 let message =
                     format!("The config `{key}` of {name} ({file}) is not a known one; did you mean `{meant}`?");
-                parser.problems.advise("CustomKeyInConfigDeprecation", message);
+                parser.problems.warn_only(Warning::CustomKeyInConfigDeprecation, message);
             }
         }
     }
@@ -40,15 +41,16 @@ pub fn warn(parser: &Parser, manifest: &Manifest) {
 
 fn warn_of_paths(parser: &Parser, manifest: &Manifest) {
     let mut unused = Vec::new();
-    for (section, tree) in &parser.root.configs {
-        let enabled = manifest.resources().filter(|resource| section_of(resource.resource_type()) == section);
+    let is_read = |section: &str| section != "analyses" || parser.root.flags.require_corrected_analysis_fqns;
+    for (section, tree) in parser.root.configs.iter().filter(|(section, _)| is_read(section)) {
+        let enabled = manifest.resources().filter(|resource| parser.section_of(resource.resource_type()) == section);
         let all = enabled.chain(manifest.disabled.values().flatten().map(Disabled::resource));
         let fqns: Vec<_> = all.map(|resource| resource.fqn()).collect();
         find_unused(tree, section, &fqns, &mut unused);
     }
     if !unused.is_empty() {
         let message = format!("These paths in dbt_project.yml configure nothing:\n- {}", unused.join("\n- "));
-        parser.problems.warn("UnusedResourceConfigPath", message);
+        parser.problems.warn(Warning::UnusedResourceConfigPath, message);
     }
 }
 

@@ -2,6 +2,9 @@
 
 use rabbet_manifest::{ConfigError, ConfigKind, Map, Value};
 
+/// It is a map, or just its `enabled`.
+const POINTER: &str = "latest_version_pointer";
+
 #[derive(PartialEq)]
 enum Rule {
     Replace,
@@ -15,7 +18,7 @@ enum Rule {
 fn rule(key: &str) -> Rule {
     match key {
         "tags" | "packages" | "pre-hook" | "post-hook" => Rule::Append,
-        "meta" | "quoting" | "column_types" | "docs" | "contract" => Rule::Update,
+        "meta" | "quoting" | "column_types" | "docs" | "contract" | POINTER => Rule::Update,
         "grants" => Rule::Grants,
         _ => Rule::Replace,
     }
@@ -34,7 +37,7 @@ fn append(slot: &mut Value, more: &Value) {
 }
 
 /// `adapters_maps` are the adapter's own keys that merge.
-pub fn lay_over(
+pub fn overlay(
     kind: ConfigKind,
     adapters_maps: &[String],
     merged: &mut Map,
@@ -55,6 +58,9 @@ pub fn lay_over(
     };
     let slot = merged.entry(key).or_insert(Value::Null);
     match (rule, value) {
+        (Rule::Update, Value::Bool(_)) if key == POINTER => {
+            update(slot, &Map::from_iter([("enabled".to_owned(), value.clone())]));
+        }
         (Rule::Replace, _) => *slot = value.clone(),
         (Rule::Append, _) => append(slot, value),
         (_, Value::Null) => {}

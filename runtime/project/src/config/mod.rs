@@ -16,34 +16,35 @@ use crate::parser::Parser;
 
 /// The resource whose config is wanted.
 #[derive(Clone, Copy)]
-pub struct Configured<'a> {
+pub struct ConfigOwner<'a> {
     pub resource_type: ResourceType,
     pub package: &'a Project,
     pub fqn: &'a [String],
 }
 
-/// The key in `dbt_project.yml` that configures a type of resource.
-pub fn section_of(resource_type: ResourceType) -> &'static str {
-    match resource_type {
-        ResourceType::Seed => "seeds",
-        ResourceType::Snapshot => "snapshots",
-        ResourceType::Source => "sources",
-        ResourceType::Test => "data_tests",
-        ResourceType::UnitTest => "unit_tests",
-        ResourceType::Metric => "metrics",
-        ResourceType::SemanticModel => "semantic_models",
-        ResourceType::SavedQuery => "saved_queries",
-        ResourceType::Exposure => "exposures",
-        ResourceType::Function => "functions",
-        _ => "models",
-    }
-}
-
 impl Parser<'_> {
+    /// The key in `dbt_project.yml` that configures a type of resource.
+    pub fn section_of(&self, resource_type: ResourceType) -> &'static str {
+        match resource_type {
+            ResourceType::Seed => "seeds",
+            ResourceType::Snapshot => "snapshots",
+            ResourceType::Source => "sources",
+            ResourceType::Test => "data_tests",
+            ResourceType::UnitTest => "unit_tests",
+            ResourceType::Metric => "metrics",
+            ResourceType::SemanticModel => "semantic_models",
+            ResourceType::SavedQuery => "saved_queries",
+            ResourceType::Exposure => "exposures",
+            ResourceType::Function => "functions",
+            ResourceType::Analysis if self.root.flags.require_corrected_analysis_fqns => "analyses",
+            _ => "models",
+        }
+    }
+
     /// Every setting in order of strength. `own` holds the resource's own layers, weakest first.
     fn entries<'s>(
         &'s self,
-        subject: Configured<'s>,
+        subject: ConfigOwner<'s>,
         section: impl Fn(&'s Project) -> Option<&'s ConfigTree>,
         own: &'s [&'s Map],
     ) -> impl Iterator<Item = (&'s str, &'s Value)> {
@@ -72,25 +73,28 @@ impl Parser<'_> {
     }
 
     /// The keys that are set, merged and in their final form.
-    pub fn merged_config(&self, kind: ConfigKind, subject: Configured, own: &[&Map]) -> Result<Map, ConfigError> {
-        let section = section_of(subject.resource_type);
+    pub fn merged_config(&self, kind: ConfigKind, subject: ConfigOwner, own: &[&Map]) -> Result<Map, ConfigError> {
+        let section = self.section_of(subject.resource_type);
         let mut merged = Map::new();
         for (key, value) in self.entries(subject, |project| project.configs.get(section), own) {
-            merge::lay_over(kind, &self.globals.target().descriptor.merged_configs, &mut merged, key, value)?;
+            merge::overlay(kind, &self.globals.target().descriptor.merged_configs, &mut merged, key, value)?;
         }
         normalize::normalize(kind, &mut merged)?;
         Ok(merged)
     }
 
-    pub fn config(&self, kind: ConfigKind, subject: Configured, own: &[&Map]) -> Result<Config, ConfigError> {
+    pub fn config(&self, kind: ConfigKind, subject: ConfigOwner, own: &[&Map]) -> Result<Config, ConfigError> {
         Config::new(kind, self.merged_config(kind, subject, own)?)
     }
 
     /// The strongest setting of each key, with the project files' Jinja as written. `state:modified` compares it.
-    pub fn unrendered_config(&self, subject: Configured, own: &[&Map]) -> Map {
+    pub fn unrendered_config(&self, subject: ConfigOwner, own: &[&Map]) -> Map {
         // dbt takes a function's from `models:`, and the two must agree.
-        let section =
-            if subject.resource_type == ResourceType::Function { "models" } else { section_of(subject.resource_type) };
+        let section = if subject.resource_type == ResourceType::Function {
+            "models"
+        } else {
+            self.section_of(subject.resource_type)
+        };
         let entries = self.entries(subject, |project| project.unrendered_configs.get(section), own);
         entries.map(|(key, value)| (key.to_owned(), value.clone())).collect()
     }

@@ -29,6 +29,11 @@ fn normalize_value(kind: ConfigKind, key: &str, value: &mut Value, default: &Val
         "tags" => *value = as_list(value).into(),
         "pre-hook" | "post-hook" => *value = as_list(value).iter().map(hook).collect::<Result<_, _>>()?,
         "docs" | "contract" | "snapshot_meta_column_names" | "cache" => fill(value, default)?,
+        "latest_version_pointer" => {
+            fill(value, default)?;
+            value.get_mut("enabled").filter(|it| !it.is_null()).map_or(Ok(()), boolean)?;
+        }
+        "on_error" => one_of(value, &["skip_children", "continue"])?,
         "static_analysis" if value.is_boolean() => *value = if *value == true { "on" } else { "off" }.into(),
         "freshness" if kind == ConfigKind::Model => model_freshness(value)?,
         "limit" => {

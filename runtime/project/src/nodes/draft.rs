@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use rabbet_context::{Context, NamePart, Recorded};
 use rabbet_manifest::{Access, Config, ConfigError, Docs, Language, Map, Node, NodeKind, Value};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, Warning};
 use serde::Deserialize;
 
 use super::header::Header;
 use crate::Project;
-use crate::config::{Configured, add_config_call};
+use crate::config::{ConfigOwner, add_config_call};
 use crate::parser::{Parser, References, push_new};
 
 /// Where a node is, and what it is called.
@@ -27,6 +27,8 @@ pub struct Draft<'a> {
     pub package: &'a Project,
     /// Its `config()` calls, folded together.
     pub calls: Map,
+    /// The first of them with its Jinja as written, where that is not the same and the project's flags ask for it.
+    written_call: Option<Map>,
     pub(super) header: Header,
     /// What the naming macros are given for the database, the schema and the alias.
     custom_names: [Option<String>; 3],
@@ -37,7 +39,7 @@ impl<'a> Draft<'a> {
         let Identity { package, name, path, original_file_path, fqn } = identity;
         let (target, resource_type) = (parser.globals.target(), kind.resource_type());
         // A fault in it is reported when the node is configured.
-        let config = parser.config(kind.config_kind(), Configured { resource_type, package, fqn: &fqn }, &[]);
+        let config = parser.config(kind.config_kind(), ConfigOwner { resource_type, package, fqn: &fqn }, &[]);
         let node = Node {
             config: config.unwrap_or_else(|_| Config::defaults(kind.config_kind())),
             kind,
@@ -57,6 +59,7 @@ impl<'a> Draft<'a> {
             node: Arc::new(node),
             package,
             calls: Map::new(),
+            written_call: None,
             header: Header::default(),
             custom_names: Default::default(),
         }
@@ -83,7 +86,17 @@ impl<'a> Draft<'a> {
             return Ok(());
         }
         let at = Location { line: Some(self.node.lines_before_code + 1), ..self.location() };
-        self.record(parser, |context, node| context.render(&node.raw_code, &at).map(drop))
+        self.record(parser, |context, node| context.render(&node.raw_code, &at).map(drop))?;
+        self.keep_written_call(parser);
+        Ok(())
+    }
+
+    /// Where its code has a `config()` call, that alone is compared with a state, and not what its macros add.
+    pub fn keep_written_call(&mut self, parser: &Parser) {
+        if parser.root.flags.state_modified_compare_more_unrendered_values && !self.calls.is_empty() {
+            let written = rabbet_jinja::written_keywords(&self.node.raw_code, "config");
+            self.written_call = written.filter(|written| !written.is_empty() && *written != self.calls);
+        }
     }
 
     pub fn rendered_and_configured(mut self, parser: &Parser) -> Self {
@@ -98,11 +111,11 @@ impl<'a> Draft<'a> {
         let outcome = run(&context, &self.node);
         let recorded = context.take_recorded();
         drop(context);
-        self.absorb(recorded);
+        self.add_recorded(recorded);
         outcome
     }
 
-    fn absorb(&mut self, recorded: Recorded) {
+    fn add_recorded(&mut self, recorded: Recorded) {
         self.add_references(References::from(&recorded));
         let node = self.node_mut();
         recorded.macros.iter().for_each(|id| push_new(&mut node.depends_on.macros, id));
@@ -142,9 +155,12 @@ impl<'a> Draft<'a> {
         let is_python_model = node.language == Language::Python && node.as_model().is_some();
         let implied: Map = is_python_model.then(|| ("materialized".into(), "table".into())).into_iter().collect();
 
-        let subject = Configured { resource_type: node.resource_type(), package, fqn: &node.fqn };
+        let subject = ConfigOwner { resource_type: node.resource_type(), package, fqn: &node.fqn };
         let mut merged = parser.merged_config(kind, subject, &[&implied, properties, header, &self.calls])?;
-        let unrendered = parser.unrendered_config(subject, &[&implied, unrendered_properties, header, &self.calls]);
+        let written_call = self.written_call.as_ref().unwrap_or(&self.calls);
+        let unrendered = parser.unrendered_config(subject, &[&implied, unrendered_properties, header, written_call]);
+        let as_rendered = (self.written_call.is_some() || unrendered_properties != properties)
+            .then(|| parser.unrendered_config(subject, &[&implied, properties, header, &self.calls]));
         let mut doubt = None;
         if !self.header.is_empty() {
             let for_dbt = parser.merged_config(kind, subject, &[&implied, properties, &self.calls])?;
@@ -177,6 +193,9 @@ impl<'a> Draft<'a> {
             model.access = set.get("access").and_then(|access| Access::deserialize(access).ok()).unwrap_or_default();
         }
         (node.config, node.unrendered_config) = (config, unrendered);
+        if as_rendered.is_some() {
+            node.earlier_form.get_or_insert_default().unrendered_config = as_rendered;
+        }
         Ok(())
     }
 
@@ -190,12 +209,24 @@ impl<'a> Draft<'a> {
         let [database, schema, alias] = std::mem::take(&mut self.custom_names);
         let globals = parser.globals;
         self.node_mut().database = globals.generate_name(NamePart::Database, database.as_deref(), &self.node)?;
-        self.node_mut().schema =
-            globals.generate_name(NamePart::Schema, schema.as_deref(), &self.node)?.unwrap_or_default();
+        let schema = globals.generate_name(NamePart::Schema, schema.as_deref(), &self.node)?;
+        if schema.is_none() {
+            let problem = "`generate_schema_name` gives it no schema";
+            if parser.root.flags.require_valid_schema_from_generate_schema_name {
+                return Err(Diagnostic::parsing(problem).hint("have the macro return a name for every node"));
+            }
+            let message = format!("{}: {problem}", self.node.unique_id);
+            parser.problems.warn(Warning::GenerateSchemaNameNullValueDeprecation, message);
+        }
+        self.node_mut().schema = schema.unwrap_or_default();
         self.node_mut().alias =
             globals.generate_name(NamePart::Alias, alias.as_deref(), &self.node)?.unwrap_or_default();
 
+        let pointer = self.pointer(parser)?;
         let node = self.node_mut();
+        if let NodeKind::Model(model) = &mut node.kind {
+            model.pointer = pointer;
+        }
         if matches!(node.kind, NodeKind::Snapshot) {
             let fixed = |key| node.config.text(key).filter(|name| !name.is_empty()).map(str::to_owned);
             node.database = fixed("target_database").or(node.database.take());
@@ -203,13 +234,24 @@ impl<'a> Draft<'a> {
         }
         let has_relation = match node.kind {
             NodeKind::SingularTest | NodeKind::GenericTest(_) => {
-                let by_flag = globals.run().flags.get("STORE_FAILURES").is_some_and(|flag| flag == true);
-                by_flag || node.config.store_failures == Some(true)
+                globals.run().store_failures || node.config.store_failures == Some(true)
             }
+            NodeKind::Function(_) => true,
             _ => node.is_refable() && !node.is_ephemeral(),
         };
         node.relation_name = has_relation.then(|| globals.node_relation(node).render());
         Ok(())
+    }
+
+    fn pointer(&self, parser: &Parser) -> Result<Option<String>> {
+        let is_built = self.node.is_latest_version() && !self.node.is_ephemeral();
+        let Some(pointer) = self.node.config.get("latest_version_pointer").filter(|_| is_built) else {
+            return Ok(None);
+        };
+        if !pointer["enabled"].as_bool().unwrap_or(parser.root.flags.latest_version_pointer_enabled_by_default) {
+            return Ok(None);
+        }
+        parser.globals.generate_name(NamePart::Pointer, pointer["alias"].as_str(), &self.node)
     }
 
     fn read_hooks(&mut self, parser: &Parser) -> Result<()> {

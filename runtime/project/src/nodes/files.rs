@@ -1,8 +1,8 @@
 //! Makes nodes of SQL, Python and CSV files, and of the hooks in `dbt_project.yml`.
 
-use rabbet_files::{Text, python_strip};
+use rabbet_files::{Text, python_strip, sha256_hex};
 use rabbet_jinja::{BlockKind, cut_blocks};
-use rabbet_manifest::{Checksum, Language, NodeKind};
+use rabbet_manifest::{Checksum, Language, Node, NodeKind};
 use rabbet_report::Result;
 
 use super::{Draft, Identity, header, python};
@@ -10,13 +10,13 @@ use crate::Project;
 use crate::discover::{File, Role, fqn};
 use crate::parser::Parser;
 
-/// A larger seed is known by its path alone, as in dbt.
-const MAX_HASHED_SEED_BYTES: u64 = 1 << 20;
-
 /// The nodes of one file, rendered and configured.
 pub fn drafts_in<'a>(parser: &Parser, file: &'a File) -> Vec<Draft<'a>> {
     let (kind, path) = match file.role {
         Role::Model => (NodeKind::Model(Box::default()), file.relative().to_owned()),
+        Role::Analysis if parser.root.flags.require_corrected_analysis_fqns => {
+            (NodeKind::Analysis, file.relative().to_owned())
+        }
         Role::Analysis => (NodeKind::Analysis, format!("analysis/{}", file.relative())),
         Role::SingularTest => (NodeKind::SingularTest, file.relative().to_owned()),
         Role::Function => (NodeKind::Function(Box::default()), file.relative().to_owned()),
@@ -31,7 +31,7 @@ pub fn drafts_in<'a>(parser: &Parser, file: &'a File) -> Vec<Draft<'a>> {
         Identity { package, name, fqn: fqn(package, &path, &[name]), path, original_file_path: &file.original };
     let mut draft = Draft::new(parser, kind, identity);
     if file.role == Role::Seed {
-        draft.node_mut().checksum = seed_checksum(file);
+        set_seed_checksum(parser, file, draft.node_mut());
     } else {
         let outcome = file.read().and_then(|text| read_code(parser, file, &text, &mut draft));
         draft.report(parser, outcome);
@@ -47,6 +47,10 @@ fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Re
     node.raw_code = python_strip(code).to_owned();
     node.saved_code = (text.as_saved() != code).then(|| python_strip(text.as_saved()).to_owned());
     node.lines_before_code = code[..code.len() - code.trim_start().len()].matches('\n').count();
+    if file.has_extension("js") {
+        node.language = Language::Javascript;
+        return Ok(());
+    }
     if file.has_extension("py") {
         node.language = Language::Python;
         return if file.role == Role::Model { python::read_calls(parser, draft) } else { Ok(()) };
@@ -57,13 +61,23 @@ fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Re
     draft.render(parser)
 }
 
-/// A seed that cannot be read fails alone, when it is loaded.
-fn seed_checksum(file: &File) -> Checksum {
-    let Ok(bytes) = rabbet_files::read_bytes(&file.package.root.join(&file.original), MAX_HASHED_SEED_BYTES) else {
-        return Checksum::path(&file.original);
+/// A large seed is known by its path alone, as in dbt. One that cannot be read fails alone, when it is loaded.
+fn set_seed_checksum(parser: &Parser, file: &File, seed: &mut Node) {
+    let limit = parser.globals.run().most_hashed_seed_bytes.unwrap_or(u64::MAX);
+    let Ok(bytes) = rabbet_files::read_bytes(&file.package.root.join(&file.original), limit) else {
+        seed.checksum = Checksum::path(&file.original);
+        return;
     };
     // Its `encoding` is not known yet.
-    Checksum::sha256(Text::from_bytes(&bytes).map_or_else(|_| rabbet_files::sha256_hex(&bytes), |text| text.checksum()))
+    let Ok(text) = Text::from_bytes(&bytes) else {
+        seed.checksum = Checksum::sha256(sha256_hex(&bytes));
+        return;
+    };
+    let checksum = |text: &str| Checksum::sha256(sha256_hex(python_strip(text).as_bytes()));
+    seed.checksum = checksum(&text.as_saved().replace("\r\n", "\n").replace('\r', "\n"));
+    if text.as_saved().contains('\r') {
+        seed.earlier_form.get_or_insert_default().checksum = Some(checksum(text.as_saved()));
+    }
 }
 
 fn snapshots_in<'a>(parser: &Parser, file: &'a File) -> Result<Vec<Draft<'a>>> {

@@ -4,7 +4,7 @@
 //! cost rows, the model is not built.
 
 use rabbet_manifest::{HeaderDoubt, Map, Model, NodeKind, Value};
-use rabbet_report::{Diagnostic, Location, nearest};
+use rabbet_report::{Diagnostic, Location, Warning, nearest};
 
 use super::annotations::{Annotation, Place, annotations};
 use super::{Draft, Identity};
@@ -14,7 +14,7 @@ use crate::problems::Problems;
 use crate::python_text::repr;
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum ValueKind {
     Name,
     Names,
     /// One name stays text, as it would be written in `config()`.
@@ -24,25 +24,25 @@ enum Shape {
     Time,
 }
 
-const SETTINGS: [(&str, Shape); 18] = [
-    ("materialized", Shape::Name),
-    ("incremental_strategy", Shape::Name),
-    ("unique_key", Shape::NameOrNames),
-    ("grain", Shape::Names),
-    ("on_schema_change", Shape::Name),
-    ("merge_update_columns", Shape::Names),
-    ("merge_exclude_columns", Shape::Names),
-    ("skip_merge_on_empty_source", Shape::Boolean),
-    ("full_refresh", Shape::Boolean),
-    ("event_time", Shape::Name),
-    ("begin", Shape::Time),
-    ("batch_size", Shape::Name),
-    ("lookback", Shape::Count),
-    ("concurrent_batches", Shape::Boolean),
-    ("enabled", Shape::Boolean),
-    ("schema", Shape::Name),
-    ("alias", Shape::Name),
-    ("tags", Shape::Names),
+const SETTINGS: [(&str, ValueKind); 18] = [
+    ("materialized", ValueKind::Name),
+    ("incremental_strategy", ValueKind::Name),
+    ("unique_key", ValueKind::NameOrNames),
+    ("grain", ValueKind::Names),
+    ("on_schema_change", ValueKind::Name),
+    ("merge_update_columns", ValueKind::Names),
+    ("merge_exclude_columns", ValueKind::Names),
+    ("skip_merge_on_empty_source", ValueKind::Boolean),
+    ("full_refresh", ValueKind::Boolean),
+    ("event_time", ValueKind::Name),
+    ("begin", ValueKind::Time),
+    ("batch_size", ValueKind::Name),
+    ("lookback", ValueKind::Count),
+    ("concurrent_batches", ValueKind::Boolean),
+    ("enabled", ValueKind::Boolean),
+    ("schema", ValueKind::Name),
+    ("alias", ValueKind::Name),
+    ("tags", ValueKind::Names),
 ];
 
 /// Those that decide which rows a model keeps.
@@ -59,9 +59,7 @@ const ROW_SETTINGS: [&str; 7] = [
 /// Those that a comment may set against the project's config, since the rows are the same either way.
 const FREE_SETTINGS: [&str; 3] = ["tags", "skip_merge_on_empty_source", "concurrent_batches"];
 
-const WARNING: &str = "HeaderCommentIgnored";
-
-impl Shape {
+impl ValueKind {
     fn read(self, text: &str) -> Option<Value> {
         let names = || {
             let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
@@ -105,11 +103,11 @@ fn name(text: &str) -> Option<&str> {
 pub struct Header {
     /// Each setting that was read, and its line.
     read: Vec<(&'static str, usize)>,
-    unread: Vec<Unread>,
+    unread: Vec<IgnoredComment>,
 }
 
 /// A comment that may have been meant as a setting.
-struct Unread {
+struct IgnoredComment {
     setting: &'static str,
     line: usize,
     first_word: String,
@@ -151,23 +149,23 @@ pub fn read(code: &str, file: &str, model: &mut Model, problems: &Problems) -> H
                 continue;
             }
         };
-        problems.advise(WARNING, format!("`@{word}` ({file}:{line}) stays a comment: {why}"));
+        problems.warn_only(Warning::HeaderCommentIgnored, format!("`@{word}` ({file}:{line}) stays a comment: {why}"));
         let first_word = text.split(|c: char| !c.is_alphanumeric() && c != '_').find(|it| !it.is_empty());
         let first_word = first_word.unwrap_or_default().to_lowercase();
-        header.unread.push(Unread { setting, line, first_word, why: format!("`@{word}` is not read: {why}") });
+        header.unread.push(IgnoredComment { setting, line, first_word, why: format!("`@{word}` is not read: {why}") });
     }
     header
 }
 
 /// How much of its rows a materialization keeps from one run to the next.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Keeps {
+enum RowRetention {
     Nothing,
     LastResult,
     History,
 }
 
-impl Keeps {
+impl RowRetention {
     fn by(materialization: &str) -> Self {
         match materialization {
             "view" | "ephemeral" => Self::Nothing,
@@ -189,43 +187,45 @@ impl Header {
     /// `merged` is the model's config, and `for_dbt` the same without these comments. `config()` settles any doubt.
     pub fn doubt(&self, merged: &Map, for_dbt: &Map, calls: &Map) -> Option<HeaderDoubt> {
         let unread = self.unread.iter().filter(|it| !calls.contains_key(it.setting)).filter_map(|it| it.doubt(merged));
-        let disputed = self.read.iter().filter_map(|(setting, line)| dispute(setting, *line, merged, for_dbt));
+        let disputed = self.read.iter().filter_map(|(setting, line)| conflict(setting, *line, merged, for_dbt));
         unread.chain(disputed).min_by_key(|doubt| doubt.only_over_a_table)
     }
 }
 
-impl Unread {
+impl IgnoredComment {
     fn doubt(&self, merged: &Map) -> Option<HeaderDoubt> {
-        let meant = nearest(&self.first_word, ["table", "incremental"]).map(Keeps::by);
+        let meant = nearest(&self.first_word, ["table", "incremental"]).map(RowRetention::by);
         let matters = match self.setting {
-            "materialized" => meant > Some(Keeps::under(merged)),
+            "materialized" => meant > Some(RowRetention::under(merged)),
             "lookback" => merged.contains_key("batch_size") && !merged.contains_key("lookback"),
             other => {
-                ROW_SETTINGS.contains(&other) && Keeps::under(merged) == Keeps::History && !merged.contains_key(other)
+                ROW_SETTINGS.contains(&other)
+                    && RowRetention::under(merged) == RowRetention::History
+                    && !merged.contains_key(other)
             }
         };
         matters.then(|| HeaderDoubt {
             line: self.line,
             cause: self.why.clone(),
             fix: format!("write `-- @{}: VALUE` above the SQL; or remove the `@`, if this is no setting", self.setting),
-            only_over_a_table: self.setting == "materialized" && meant == Some(Keeps::LastResult),
+            only_over_a_table: self.setting == "materialized" && meant == Some(RowRetention::LastResult),
         })
     }
 }
 
 /// To dbt-core the line is a comment, so a project that came from there means what its config says.
-fn dispute(setting: &str, line: usize, merged: &Map, for_dbt: &Map) -> Option<HeaderDoubt> {
+fn conflict(setting: &str, line: usize, merged: &Map, for_dbt: &Map) -> Option<HeaderDoubt> {
     let (ours, theirs) = (merged.get(setting)?, for_dbt.get(setting)?);
     let as_list = |value: &Value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
-    let (kept, kept_by_dbt) = (Keeps::under(merged), Keeps::under(for_dbt));
+    let (kept, kept_by_dbt) = (RowRetention::under(merged), RowRetention::under(for_dbt));
     let is_kind = setting == "materialized";
     let loses_nothing =
-        FREE_SETTINGS.contains(&setting) || (is_kind && kept >= kept_by_dbt && kept_by_dbt < Keeps::History);
+        FREE_SETTINGS.contains(&setting) || (is_kind && kept >= kept_by_dbt && kept_by_dbt < RowRetention::History);
     (as_list(ours) != as_list(theirs) && !loses_nothing).then(|| HeaderDoubt {
         line,
         cause: format!("this comment sets `{setting}` to {ours}, but the project's config sets it to {theirs}"),
         fix: "remove the comment, or put the value that you mean in the model's `config()`".to_owned(),
-        only_over_a_table: is_kind && kept_by_dbt == Keeps::LastResult,
+        only_over_a_table: is_kind && kept_by_dbt == RowRetention::LastResult,
     })
 }
 

@@ -4,8 +4,10 @@ mod annotations;
 mod draft;
 mod files;
 mod header;
+mod overloads;
 mod python;
 
 pub use draft::{Draft, Identity};
 pub use files::{drafts_in, hook_drafts};
 pub use header::grain_test;
+pub use overloads::absorb_overloads;

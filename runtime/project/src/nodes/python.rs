@@ -34,17 +34,17 @@ pub fn read_calls(parser: &Parser, draft: &mut Draft) -> Result<()> {
 }
 
 /// Source without its comments: code, a character at a time, or a whole string literal.
-enum Piece {
+enum Token {
     Code(char),
     Literal(String),
 }
 
-fn split(code: &str) -> Vec<Piece> {
+fn split(code: &str) -> Vec<Token> {
     let (mut pieces, mut rest) = (Vec::new(), code);
     while let Some(first) = rest.chars().next() {
         let Some(quote) = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| rest.starts_with(quote)) else {
             let length = if first == '#' { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() };
-            pieces.push(Piece::Code(if first == '#' { ' ' } else { first }));
+            pieces.push(Token::Code(if first == '#' { ' ' } else { first }));
             rest = &rest[length..];
             continue;
         };
@@ -57,13 +57,13 @@ fn split(code: &str) -> Vec<Piece> {
         });
         let length = end.map_or(rest.len(), |(at, _)| at + 2 * quote.len());
         let (literal, after) = rest.split_at(length);
-        let is_formatted = matches!(pieces.last(), Some(Piece::Code('f' | 'F')));
+        let is_formatted = matches!(pieces.last(), Some(Token::Code('f' | 'F')));
         if is_formatted && literal.contains("{dbt.") {
             pieces.extend(split(&body[..end.map_or(body.len(), |(at, _)| at)].replace('#', " ")));
         } else if quote.len() == 3 {
-            pieces.push(Piece::Literal(repr(literal.trim_start_matches(quote).trim_end_matches(quote))));
+            pieces.push(Token::Literal(repr(literal.trim_start_matches(quote).trim_end_matches(quote))));
         } else {
-            pieces.push(Piece::Literal(literal.to_owned()));
+            pieces.push(Token::Literal(literal.to_owned()));
         }
         rest = after;
     }
@@ -71,15 +71,15 @@ fn split(code: &str) -> Vec<Piece> {
 }
 
 /// Each call's function, without `dbt.`, and the text of its arguments.
-fn calls(pieces: &[Piece]) -> Vec<(&'static str, String)> {
+fn calls(pieces: &[Token]) -> Vec<(&'static str, String)> {
     let (mut found, mut name) = (Vec::new(), String::new());
     for (at, piece) in pieces.iter().enumerate() {
         match piece {
-            Piece::Code(c) if c.is_alphanumeric() || "_.".contains(*c) => {
+            Token::Code(c) if c.is_alphanumeric() || "_.".contains(*c) => {
                 name.push(*c);
                 continue;
             }
-            Piece::Code('(') => {
+            Token::Code('(') => {
                 let functions = ["ref", "source", "config", "config.get", "config.meta_get"];
                 let called = functions.into_iter().find(|function| name.strip_prefix("dbt.") == Some(function));
                 found.extend(called.map(|function| (function, arguments(&pieces[at + 1..]))));
@@ -91,16 +91,16 @@ fn calls(pieces: &[Piece]) -> Vec<(&'static str, String)> {
     found
 }
 
-fn arguments(pieces: &[Piece]) -> String {
+fn arguments(pieces: &[Token]) -> String {
     let (mut text, mut depth) = (String::new(), 0);
     for piece in pieces {
         match piece {
-            Piece::Code(')') if depth == 0 => break,
-            Piece::Code(c) => {
+            Token::Code(')') if depth == 0 => break,
+            Token::Code(c) => {
                 depth += i32::from(*c == '(') - i32::from(*c == ')');
                 text.push(*c);
             }
-            Piece::Literal(literal) => text += literal,
+            Token::Literal(literal) => text += literal,
         }
     }
     text

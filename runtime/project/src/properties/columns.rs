@@ -27,6 +27,8 @@ impl ColumnProperties {
             meta,
             tags,
             granularity: self.granularity.clone(),
+            dimension: self.dimension.as_ref().map(|part| part.as_dimension_of(&self.name).into()),
+            entity: self.entity.as_ref().map(|part| part.as_entity_of(&self.name).into()),
             doc_blocks: Vec::new(),
             extra,
         }

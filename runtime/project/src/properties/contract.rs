@@ -1,7 +1,7 @@
 //! A model's constraints, and the checksum by which `state:modified.contract` knows its contract.
 
 use rabbet_manifest::{Constraint, ConstraintKind, Language, Node, NodeKind};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning};
 
 use crate::nodes::Draft;
 use crate::parser::Parser;
@@ -66,7 +66,7 @@ fn check_enforceable(parser: &Parser, node: &Node) -> Result<()> {
             node.subject(),
             node.config.materialized
         );
-        parser.problems.warn("UnsupportedConstraintMaterialization", message);
+        parser.problems.warn(Warning::UnsupportedConstraintMaterialization, message);
     }
     Ok(())
 }

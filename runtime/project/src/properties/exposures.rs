@@ -3,11 +3,11 @@
 use rabbet_manifest::{
     ConfigKind, Exposure, ExposureType, Group, Map, Maturity, Owner, ResourceType, Value, or_default,
 };
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning};
 use serde::Deserialize;
 
 use super::read::Entry;
-use crate::config::Configured;
+use crate::config::ConfigOwner;
 use crate::discover::fqn;
 use crate::parser::{Parser, sorted_set};
 use crate::yaml_file::one_or_many;
@@ -51,8 +51,13 @@ fn checked(owner: &Owner) -> Result<Owner> {
 
 pub fn exposure(parser: &Parser, entry: &Entry<ExposureProperties>) -> Result<Exposure> {
     let (file, package, properties) = (entry.file, entry.file.package, &entry.body);
+    if !properties.name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+        let fix =
+            format!("name the exposure `{}` with letters, digits and `_`, and give it a `label`", properties.name);
+        parser.problems.deprecated(Warning::ExposureNameDeprecation, entry.location(), fix);
+    }
     let fqn = fqn(package, file.relative(), &[&properties.name]);
-    let subject = Configured { resource_type: ResourceType::Exposure, package, fqn: &fqn };
+    let subject = ConfigOwner { resource_type: ResourceType::Exposure, package, fqn: &fqn };
     let config = parser.config(ConfigKind::Exposure, subject, &[&properties.config])?;
     let tags = sorted_set(properties.tags.iter().chain(&config.tags).cloned());
     let mut meta = properties.meta.clone();

@@ -56,7 +56,7 @@ pub fn redirect(parser: &Parser, source: &mut Source, database: Option<String>) 
     };
 
     let target = parser.globals.target();
-    let fit = |name: String| fitted(name, target.descriptor.relations.max_name_length);
+    let fit = |name: String| shortened(name, target.descriptor.relations.max_name_length);
     let schema = fit(text("schema")?.unwrap_or_else(|| format!("{connection}_ext")));
     let origin = OriginTable {
         database,
@@ -79,7 +79,7 @@ pub fn redirect(parser: &Parser, source: &mut Source, database: Option<String>) 
 }
 
 /// A name that is too long is cut, and marked with a hash, so that no two meet.
-fn fitted(name: String, most: Option<usize>) -> String {
+fn shortened(name: String, most: Option<usize>) -> String {
     match most.filter(|most| name.len() > *most) {
         Some(most) => format!("{}_{}", &name[..name.floor_char_boundary(most.saturating_sub(9))], &md5_hex(&name)[..8]),
         None => name,

@@ -1,7 +1,7 @@
 //! Makes a node of each generic test that a property file lists.
 
 use rabbet_manifest::{GenericTest, Map, Node, NodeKind, RefArgs, TestMetadata, Value, Version, is_true};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, Warning};
 
 use super::read::Entry;
 use super::shapes::{ColumnProperties, tests_of};
@@ -14,7 +14,7 @@ use crate::python_text::to_str;
 use crate::yaml_file::into_map;
 
 /// Configs that may stand among a test's arguments, in the order in which dbt writes them.
-const CONFIG_KEYS: [&str; 14] = [
+const CONFIG_KEYS: [&str; 15] = [
     "severity",
     "tags",
     "enabled",
@@ -25,6 +25,7 @@ const CONFIG_KEYS: [&str; 14] = [
     "fail_calc",
     "store_failures",
     "store_failures_as",
+    "sql_header",
     "meta",
     "database",
     "schema",
@@ -35,12 +36,12 @@ const CONFIG_KEYS: [&str; 14] = [
 const PLAIN_TESTS: [&str; 2] = ["macro.dbt.test_not_null", "macro.dbt.test_unique"];
 
 /// What a test is on.
-pub enum Tested<'t> {
+pub enum TestTarget<'t> {
     Node { name: &'t str, version: Option<&'t Version>, node: Option<&'t Node> },
     Source { source: &'t str, table: &'t str, tags: &'t [String] },
 }
 
-impl Tested<'_> {
+impl TestTarget<'_> {
     fn call(&self) -> String {
         match self {
             Self::Node { name, version: Some(version), .. } => format!("ref('{name}', version='{version}')"),
@@ -70,14 +71,14 @@ impl Tested<'_> {
 pub fn generic_tests<'a, T>(
     parser: &Parser,
     entry: &Entry<'a, T>,
-    tested: &Tested,
+    tested: &TestTarget,
     columns: &[ColumnProperties],
     own_tests: &[Value],
     quote_columns: Option<bool>,
 ) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
     let mut add = |written: &Value, column_name: Option<String>, tags: Vec<String>| {
-        let draft = Definition::read(parser, entry.file.package, written, column_name)
+        let draft = Definition::read(parser, entry, written, column_name)
             .and_then(|definition| definition.into_draft(parser, entry, tested, tags));
         drafts.extend(parser.problems.keep(draft.map_err(|error| {
             let word =
@@ -109,12 +110,15 @@ struct Definition {
 }
 
 impl Definition {
-    fn read(parser: &Parser, package: &Project, written: &Value, column_name: Option<String>) -> Result<Self> {
-        let (test, mut kwargs) = name_and_arguments(written)?;
+    fn read<T>(parser: &Parser, entry: &Entry<T>, written: &Value, column_name: Option<String>) -> Result<Self> {
+        let (package, (test, mut kwargs)) = (entry.file.package, name_and_arguments(written)?);
+        for (kind, fix) in deprecations(&kwargs, parser.root.flags.require_generic_test_arguments_property) {
+            parser.problems.deprecated(kind, entry.location(), format!("in the test `{test}`, {fix}"));
+        }
         if let Some(column) = &column_name {
             kwargs.insert("column_name".into(), column.as_str().into());
         }
-        if parser.root.flag("require_generic_test_arguments_property") != Some(false) {
+        if parser.root.flags.require_generic_test_arguments_property {
             let nested = kwargs.shift_remove("arguments").map(into_map);
             kwargs.extend(nested.unwrap_or_default());
         }
@@ -125,9 +129,14 @@ impl Definition {
         let mut take_text = |key| kwargs.shift_remove(key).filter(|value| !value.is_null()).as_ref().map(to_str);
         let (custom_name, description) = (take_text("name"), take_text("description").unwrap_or_default());
 
-        let (namespace, name) = test.split_once('.').map_or((None, &*test), |(package, name)| (Some(package), name));
-        let is_name = |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_name(name) || !namespace.is_none_or(is_name) {
+        // As in dbt, what follows the name is passed over, such as a stray colon.
+        let mut parts =
+            test.split(|c: char| !c.is_ascii_alphanumeric() && !"_.".contains(c)).next().unwrap_or_default().split('.');
+        let (namespace, name) = match (parts.next().unwrap_or_default(), parts.next()) {
+            (package, Some(name)) if !name.is_empty() => (Some(package), name),
+            (name, _) => (None, name),
+        };
+        if name.is_empty() || namespace == Some("") {
             return Err(
                 Diagnostic::parsing(format!("`{test}` cannot name a test")).hint("write `name` or `package.name`")
             );
@@ -140,7 +149,7 @@ impl Definition {
         self,
         parser: &Parser,
         entry: &Entry<'a, T>,
-        tested: &Tested,
+        tested: &TestTarget,
         mut tags: Vec<String>,
     ) -> Result<Draft<'a>> {
         let Self { mut metadata, mut config, column_name, custom_name, description } = self;
@@ -153,14 +162,14 @@ impl Definition {
         if short != name && !config.contains_key("alias") {
             config.insert("alias".into(), short.as_str().into());
         }
-        if let Tested::Source { tags: of_source, .. } = tested {
+        if let TestTarget::Source { tags: of_source, .. } = tested {
             tags.extend_from_slice(of_source);
         }
         tags.extend(config.get("tags").and_then(|tags| crate::yaml_file::one_or_many(tags).ok()).unwrap_or_default());
 
         let (hash, raw_code) = (test_name::hash(&name, &metadata), raw_code(&metadata, &config));
         let test_macro = parser.globals.resolve_macro(&package.name, &format!("test_{}", metadata.name));
-        let subject = if let Tested::Node { node, .. } = tested { *node } else { None };
+        let subject = if let TestTarget::Node { node, .. } = tested { *node } else { None };
         let kind = NodeKind::GenericTest(Box::new(GenericTest {
             test_metadata: metadata,
             column_name,
@@ -222,6 +231,23 @@ fn name_and_arguments(written: &Value) -> Result<(String, Map)> {
     }
 }
 
+/// What dbt has deprecated in a test's keys, each with its fix.
+fn deprecations(keys: &Map, nests_arguments: bool) -> Vec<(Warning, String)> {
+    if !nests_arguments {
+        let fix = || "`arguments` needs the project flag `require_generic_test_arguments_property`".to_owned();
+        return Vec::from_iter(
+            keys.get("arguments").map(|_| (Warning::ArgumentsPropertyInGenericTestDeprecation, fix())),
+        );
+    }
+    let is_config = |key: &&String| CONFIG_KEYS.contains(&key.as_str());
+    let is_own = |key: &String| ["arguments", "config", "column_name", "description", "name"].contains(&key.as_str());
+    let config = keys.keys().find(is_config).map(|key| (Warning::PropertyMovedToConfigDeprecation, key, "config"));
+    let argument =
+        keys.keys().find(|key| !is_config(key) && !is_own(key) && !keys.get("arguments").is_some_and(is_true));
+    let argument = argument.map(|key| (Warning::MissingArgumentsPropertyInGenericTestDeprecation, key, "arguments"));
+    config.into_iter().chain(argument).map(|(kind, key, home)| (kind, format!("put `{key}` under `{home}`"))).collect()
+}
+
 fn take_config(parser: &Parser, package: &Project, arguments: &mut Map) -> Result<Map> {
     let mut nested = arguments.shift_remove("config").map(into_map);
     let mut config = Map::new();
@@ -260,12 +286,12 @@ fn raw_code(test: &TestMetadata, config: &Map) -> String {
     if arguments.is_empty() { call } else { format!("{call}{{{{ config({}) }}}}", arguments.join(",")) }
 }
 
-fn refer_to(test: &mut Node, tested: &Tested) {
+fn refer_to(test: &mut Node, tested: &TestTarget) {
     match *tested {
-        Tested::Node { name, version, .. } => {
+        TestTarget::Node { name, version, .. } => {
             test.refs = vec![RefArgs { name: name.to_owned(), package: None, version: version.cloned() }];
         }
-        Tested::Source { source, table, .. } => test.sources = vec![vec![source.to_owned(), table.to_owned()]],
+        TestTarget::Source { source, table, .. } => test.sources = vec![vec![source.to_owned(), table.to_owned()]],
     }
 }
 
@@ -277,5 +303,7 @@ fn render(parser: &Parser, draft: &mut Draft, at: &Location) -> Result<()> {
             context.render_test_arguments(&test.test_metadata.kwargs, at)?;
         }
         context.render(&node.raw_code, at).map(drop)
-    })
+    })?;
+    draft.keep_written_call(parser);
+    Ok(())
 }

@@ -2,23 +2,23 @@
 
 use indexmap::IndexMap;
 use rabbet_manifest::{Macro, MacroArgument};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning};
 
 use super::read::Entry;
 use super::shapes::MacroProperties;
-use crate::library::CutMacro;
+use crate::library::ParsedMacro;
 use crate::parser::Parser;
 
 pub fn patch_macro(
     parser: &Parser,
-    macros: &mut IndexMap<String, CutMacro>,
+    macros: &mut IndexMap<String, ParsedMacro>,
     entry: &Entry<MacroProperties>,
 ) -> Result<()> {
     let (properties, package) = (&entry.body, entry.file.package);
-    let Some(CutMacro { entry: found, .. }) = macros.get_mut(&format!("macro.{}.{}", package.name, properties.name))
+    let Some(ParsedMacro { entry: found, .. }) = macros.get_mut(&format!("macro.{}.{}", package.name, properties.name))
     else {
         let message = format!("No macro is named `{}`, which {} describes", properties.name, entry.location());
-        parser.problems.warn("MacroNotFoundForPatch", message);
+        parser.problems.warn(Warning::MacroNotFoundForPatch, message);
         return Ok(());
     };
     if let Some(first) = found.patch_path.replace(entry.file.id()) {
@@ -32,10 +32,10 @@ pub fn patch_macro(
     found.docs = properties.config.docs.clone().or(properties.docs.clone()).unwrap_or_default();
     found.description = properties.description.clone();
     if !properties.arguments.is_empty() {
-        if parser.root.flag("validate_macro_args") == Some(true) {
+        if parser.root.flags.validate_macro_args {
             for fault in argument_faults(found, &properties.arguments) {
                 let message = format!("The macro `{}` {fault} in {}", found.name, entry.location());
-                parser.problems.warn("InvalidMacroAnnotation", message);
+                parser.problems.warn(Warning::InvalidMacroAnnotation, message);
             }
         }
         found.arguments = properties.arguments.clone();

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use rabbet_manifest::{ResourceType, Spellings};
-use rabbet_report::{Diagnostic, Result, nearest};
+use rabbet_report::{Diagnostic, Result, Warning, nearest};
 
 use super::read::NodeEntry;
 use super::versions::{Patch, patches};
@@ -39,9 +39,10 @@ impl<'m, 'a> Matcher<'m, 'a> {
     pub fn match_all<'e>(mut self, entries: &'e [(ResourceType, NodeEntry<'a>)]) -> Vec<Match<'e, 'a>> {
         let (mut matches, problems) = (Vec::with_capacity(entries.len()), self.parser.problems);
         for (resource_type, entry) in entries {
-            let blame = |error: Diagnostic| entry.blame(error).about(format!("{resource_type} {}", entry.body.name));
-            for patch in problems.keep(patches(&entry.body).map_err(blame)).unwrap_or_default() {
-                let drafts = problems.keep(self.claim(*resource_type, entry, &patch).map_err(blame));
+            let locate_error =
+                |error: Diagnostic| entry.locate_error(error).about(format!("{resource_type} {}", entry.body.name));
+            for patch in problems.keep(patches(&entry.body).map_err(locate_error)).unwrap_or_default() {
+                let drafts = problems.keep(self.claim(*resource_type, entry, &patch).map_err(locate_error));
                 matches.extend(drafts.map(|drafts| Match { entry, resource_type: *resource_type, patch, drafts }));
             }
         }
@@ -88,11 +89,11 @@ impl<'m, 'a> Matcher<'m, 'a> {
         if let Some(node) = named.find(|node| node.is_refable()) {
             let message =
                 format!("`{name}` is a {}, so its entry under `{section}` ({at}) is ignored", node.resource_type());
-            return problems.warn("WrongResourceSchemaFile", message);
+            return problems.warn(Warning::WrongResourceSchemaFile, message);
         }
         let spellings = self.spellings.get_or_init(|| Spellings::new(self.by_name.keys().copied()));
         let hint = nearest(name, spellings.near(name)).map(|name| format!("; did you mean `{name}`?"));
         let message = format!("No {wanted} is named `{name}`, which {at} describes{}", hint.unwrap_or_default());
-        problems.warn("NoNodeForYamlKey", message);
+        problems.warn(Warning::NoNodeForYamlKey, message);
     }
 }

@@ -22,6 +22,7 @@ pub use exposures::{exposure, group};
 pub use macros::patch_macro;
 pub use patch::apply_properties;
 pub use read::Properties;
+pub use shapes::{ColumnProperties, NodeProperties};
 pub use snapshots::yaml_snapshot;
 pub use sources::sources;
 pub use unit_tests::add_unit_tests;

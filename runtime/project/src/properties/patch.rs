@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::columns::to_columns;
 use super::contract::apply_constraints;
-use super::generic_test::{Tested, generic_tests};
+use super::generic_test::{TestTarget, generic_tests};
 use super::matching::{Match, Matcher};
 use super::read::NodeEntry;
 use super::shapes::NodeProperties;
@@ -27,7 +27,7 @@ pub fn apply_properties<'a>(
     }
     drafts.par_iter_mut().zip(match_of).for_each(|(draft, found)| {
         if let Some(Match { entry, patch, .. }) = found {
-            let outcome = apply(parser, draft, entry, patch).map_err(|error| entry.blame(error));
+            let outcome = apply(parser, draft, entry, patch).map_err(|error| entry.locate_error(error));
             draft.report(parser, outcome);
         }
         draft.finish(parser);
@@ -39,7 +39,7 @@ pub fn apply_properties<'a>(
     let tests_of = |Match { entry, patch, drafts: found, .. }: &Match<'_, 'a>| {
         let node =
             found.first().map(|at| &*drafts[*at].node).filter(|node| node.package_name == entry.file.package.name);
-        let tested = Tested::Node { name: &entry.body.name, version: patch.version, node };
+        let tested = TestTarget::Node { name: &entry.body.name, version: patch.version, node };
         generic_tests(parser, entry, &tested, &patch.columns, patch.tests, entry.body.quote_columns)
     };
     matches.par_iter().filter(is_testable).flat_map_iter(tests_of).collect()
@@ -93,7 +93,7 @@ fn apply_own_fields(node: &mut Node, properties: &NodeProperties, patch: &Patch)
         NodeKind::Function(function) => {
             function.returns =
                 properties.returns.clone().ok_or_else(|| Diagnostic::parsing("it lacks the key `returns`"))?;
-            function.arguments = properties.arguments.clone();
+            (function.arguments, function.overloads) = (properties.arguments.clone(), properties.overloads.clone());
             let mut optional = function.arguments.iter().skip_while(|argument| argument.default_value.is_none());
             if let Some(late) = optional.find(|argument| argument.default_value.is_none()) {
                 let message = format!("the argument `{}` has no default, but follows one that has", late.name);

@@ -2,7 +2,7 @@
 
 use rabbet_files::yaml::Node;
 use rabbet_manifest::{Map, ResourceType, Value};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, Warning};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
@@ -11,9 +11,9 @@ use super::shapes::{MacroProperties, NodeProperties};
 use super::sources::WrittenSource;
 use super::unit_tests::UnitTestProperties;
 use crate::discover::{File, Role};
-use crate::mistyped;
 use crate::parser::Parser;
-use crate::semantic::{MetricProperties, SavedQueryProperties, SemanticModelProperties};
+use crate::semantic::{MetricProperties, SavedQueryProperties, SemanticModelProperties, with_type_params};
+use crate::typos;
 use crate::yaml_file::{ITEM, YamlFile, into_map};
 
 const NODE_SECTIONS: [(&str, ResourceType); 6] = [
@@ -49,7 +49,7 @@ impl<T> Entry<'_, T> {
     }
 
     /// Gives an error this entry's place, unless it has one.
-    pub fn blame(&self, error: impl Into<Diagnostic>) -> Diagnostic {
+    pub fn locate_error(&self, error: impl Into<Diagnostic>) -> Diagnostic {
         error.into().at(self.location())
     }
 }
@@ -101,9 +101,12 @@ struct Reader<'a, 'p> {
 impl<'a> Reader<'a, '_> {
     fn all(&self) -> Properties<'a> {
         if self.file.package.name == self.parser.root.name {
-            for warning in mistyped::property_keys(&self.yaml) {
-                self.parser.problems.advise(mistyped::PROPERTY_EVENT, warning);
+            for warning in typos::property_keys(&self.yaml) {
+                self.parser.problems.warn_only(Warning::CustomKeyInObjectDeprecation, warning);
             }
+        }
+        for (at, problem) in self.yaml.repeats() {
+            self.parser.problems.deprecated(Warning::DuplicateYAMLKeysDeprecation, at, problem);
         }
         let nodes = NODE_SECTIONS.into_iter().flat_map(|(section, resource_type)| {
             let entries = self.section_with(section, |node, value| self.node_properties(node, value));
@@ -117,7 +120,7 @@ impl<'a> Reader<'a, '_> {
             exposures: self.section("exposures"),
             groups: self.section("groups"),
             unit_tests: self.section("unit_tests"),
-            metrics: self.section("metrics"),
+            metrics: self.section_with("metrics", |node, value| self.yaml.typed(node, &with_type_params(value, None))),
             semantic_models: self.section("semantic_models"),
             saved_queries: self.section("saved_queries"),
         }
@@ -139,6 +142,9 @@ impl<'a> Reader<'a, '_> {
 
     fn node_properties(&self, node: &Node, value: Value) -> Result<NodeProperties> {
         let mut properties: NodeProperties = self.yaml.typed(node, &value)?;
+        if value.get("semantic_model").is_some_and(|it| !it.is_null() && *it != false && it["enabled"] != false) {
+            properties.semantics = Some(self.yaml.typed(node, &value)?);
+        }
         let mut written = into_map(value);
         for key in OLDER_TOP_LEVEL_CONFIGS {
             if let Some(value) = written.remove(key)
@@ -149,7 +155,7 @@ impl<'a> Reader<'a, '_> {
                 return Err(error.hint("keep only the one under `config`"));
             }
         }
-        if self.parser.root.flag("state_modified_compare_more_unrendered_values") == Some(true) {
+        if self.parser.root.flags.state_modified_compare_more_unrendered_values {
             let mut unrendered = properties.config.clone();
             let as_written: Map = node.get("config").map(Node::to_json).map(into_map).unwrap_or_default();
             crate::config::deep_merge(&mut unrendered, &as_written);
@@ -167,7 +173,10 @@ fn is_rendered_later(section: &str, path: &[&str]) -> bool {
         | [_, "description" | "loaded_at_query"]
         | ["columns", ITEM, "tests" | "data_tests"]
         | [_, ITEM, "description"]
-        | [_, _, _, _, "description"] => true,
+        | [_, _, _, _, "description"]
+        | ["columns", ITEM, "dimension" | "entity", "description"]
+        | ["derived_semantics", _, ITEM, "description"]
+        | ["metrics", .., "filter"] => true,
         ["config", key] | ["versions", ITEM, "config", key] => {
             matches!(*key, "pre_hook" | "post_hook" | "pre-hook" | "post-hook")
         }

@@ -1,11 +1,13 @@
 //! What a property file may say about a node. Unknown keys are passed over, and an empty key is an absent one.
 
 use rabbet_manifest::{
-    Constraint, FunctionArgument, FunctionReturns, MacroArgument, Map, TimeSpine, Value, Version, or_default,
+    Constraint, FunctionArgument, FunctionOverload, FunctionReturns, MacroArgument, Map, TimeSpine, Value, Version,
+    or_default,
 };
 use rabbet_report::{Diagnostic, Result};
 use serde::Deserialize;
 
+use crate::semantic::{ColumnPart, ModelSemantics};
 use crate::yaml_file::one_or_many;
 
 /// An entry under `models`, `seeds`, `snapshots`, `analyses`, `functions` or `data_tests`.
@@ -36,6 +38,11 @@ pub struct NodeProperties {
     #[serde(default, deserialize_with = "or_default")]
     pub arguments: Vec<FunctionArgument>,
     pub returns: Option<FunctionReturns>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub overloads: Vec<FunctionOverload>,
+    /// Set if the entry makes its model a semantic model.
+    #[serde(skip)]
+    pub semantics: Option<Box<ModelSemantics>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -46,6 +53,8 @@ pub struct ColumnProperties {
     pub data_type: Option<String>,
     pub quote: Option<bool>,
     pub granularity: Option<String>,
+    pub dimension: Option<ColumnPart>,
+    pub entity: Option<ColumnPart>,
     #[serde(default, deserialize_with = "or_default")]
     pub constraints: Vec<Constraint>,
     #[serde(default, deserialize_with = "or_default")]

@@ -2,17 +2,17 @@
 
 use rabbet_files::yaml::Node;
 use rabbet_manifest::{ConfigKind, Freshness, Map, Quoting, ResourceType, Source, Value, or_default};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::columns::to_columns;
-use super::generic_test::{Tested, generic_tests};
+use super::generic_test::{TestTarget, generic_tests};
 use super::read::Entry;
 use super::shapes::{ColumnProperties, Labels, tests_of};
 use super::{extracts, source_freshness};
-use crate::config::Configured;
+use crate::config::ConfigOwner;
 use crate::discover::fqn;
 use crate::nodes::Draft;
 use crate::parser::{Parser, sorted_set};
@@ -31,7 +31,7 @@ pub struct WrittenSource {
 
 /// A source or one of its tables: most keys can stand on either.
 #[derive(Deserialize)]
-struct Level {
+struct SharedKeys {
     name: String,
     #[serde(default, deserialize_with = "or_default")]
     description: String,
@@ -56,7 +56,7 @@ struct Level {
     #[serde(default, deserialize_with = "or_default")]
     loader: String,
     #[serde(default, deserialize_with = "or_default")]
-    tables: Vec<Level>,
+    tables: Vec<SharedKeys>,
 
     identifier: Option<String>,
     external: Option<Map>,
@@ -80,7 +80,7 @@ fn invalid(key: &str, error: serde_json::Error) -> Diagnostic {
 
 impl WrittenSource {
     pub fn new(parser: &Parser, yaml: &YamlFile, node: &Node, rendered: Value) -> Result<Self> {
-        let Level { name, overrides, .. } = yaml.typed(node, &rendered)?;
+        let SharedKeys { name, overrides, .. } = yaml.typed(node, &rendered)?;
         let data = into_map(rendered).into_iter().map(|(key, value)| (parser.usual_name(&key).to_owned(), value));
         let as_written = |key| node.get(key).and_then(Node::as_str).map(str::to_owned);
         Ok(Self {
@@ -93,7 +93,7 @@ impl WrittenSource {
     }
 }
 
-impl Level {
+impl SharedKeys {
     fn labels(&self) -> Result<Labels> {
         let in_config = Labels::deserialize(&self.config).map_err(|error| invalid("config", error))?;
         let mut meta = self.meta.clone();
@@ -127,28 +127,29 @@ pub fn sources<'a>(parser: &Parser, entries: &[Entry<'a, WrittenSource>]) -> Vec
     for change in overrides.iter().filter(|change| !defined.iter().any(|entry| changes(change, entry))) {
         let message =
             format!("The override of the source `{}` ({}) matches no source", change.body.name, change.location());
-        parser.problems.warn("UnusedTables", message);
+        parser.problems.warn(Warning::UnusedTables, message);
     }
     let tables_of = |entry: &Entry<'a, WrittenSource>| {
         let mut data = entry.body.data.clone();
         let mut applying = overrides.iter().filter(|change| changes(change, entry));
-        applying.next().into_iter().for_each(|change| lay_over(&mut data, &change.body.data));
+        applying.next().into_iter().for_each(|change| overlay(&mut data, &change.body.data));
         if let Some(second) = applying.next() {
-            return Err(
-                second.blame(Diagnostic::compilation(format!("the source `{}` is overridden twice", entry.body.name)))
-            );
+            return Err(second.locate_error(Diagnostic::compilation(format!(
+                "the source `{}` is overridden twice",
+                entry.body.name
+            ))));
         }
-        let source = Level::deserialize(&data).map_err(|error| entry.blame(invalid("sources", error)))?;
-        let with_tests = |table: &Level| {
-            let blame = |error: Diagnostic| {
+        let source = SharedKeys::deserialize(&data).map_err(|error| entry.locate_error(invalid("sources", error)))?;
+        let with_tests = |table: &SharedKeys| {
+            let locate_error = |error: Diagnostic| {
                 error.about(format!("source {}.{}", source.name, table.name)).at(entry.locate(&table.name))
             };
             let tags = [&source.tags[..], &table.tags].concat();
-            let tested = Tested::Source { source: &source.name, table: &table.name, tags: &tags };
-            let own_tests = tests_of(&table.tests, &table.data_tests).map_err(blame)?.unwrap_or_default();
+            let tested = TestTarget::Source { source: &source.name, table: &table.name, tags: &tags };
+            let own_tests = tests_of(&table.tests, &table.data_tests).map_err(locate_error)?.unwrap_or_default();
             let quote_columns = table.quoting.column.or(source.quoting.column);
             let tests = generic_tests(parser, entry, &tested, &table.columns, own_tests, quote_columns);
-            Ok((to_source(parser, entry, &source, table).map_err(blame)?, tests))
+            Ok((to_source(parser, entry, &source, table).map_err(locate_error)?, tests))
         };
         Ok(source.tables.par_iter().filter_map(|table| parser.problems.keep(with_tests(table))).collect::<Vec<_>>())
     };
@@ -156,7 +157,7 @@ pub fn sources<'a>(parser: &Parser, entries: &[Entry<'a, WrittenSource>]) -> Vec
 }
 
 /// An override replaces whole keys. As in dbt, it drops `config` and `freshness` even if it sets neither.
-fn lay_over(source: &mut Map, change: &Map) {
+fn overlay(source: &mut Map, change: &Map) {
     let replace = |level: &mut Map, change: &Map, dropped: [&str; 2]| {
         level.retain(|key, _| !dropped.contains(&key.as_str()));
         let given = change.iter().filter(|(key, value)| *key != "tables" && (!value.is_null() || *key == "freshness"));
@@ -173,7 +174,7 @@ fn lay_over(source: &mut Map, change: &Map) {
 }
 
 /// What the property file says, as one layer of config.
-fn own_config(source: &Level, table: &Level) -> Result<Map> {
+fn own_config(source: &SharedKeys, table: &SharedKeys) -> Result<Map> {
     let mut config = source.config.clone();
     config.extend(table.config.clone());
     if let [Some(Value::Object(outer)), Some(Value::Object(inner))] = [source, table].map(|it| it.config.get("extract"))
@@ -197,11 +198,11 @@ fn own_config(source: &Level, table: &Level) -> Result<Map> {
     Ok(config)
 }
 
-fn to_source(parser: &Parser, entry: &Entry<WrittenSource>, source: &Level, table: &Level) -> Result<Source> {
+fn to_source(parser: &Parser, entry: &Entry<WrittenSource>, source: &SharedKeys, table: &SharedKeys) -> Result<Source> {
     let (file, package) = (entry.file, entry.file.package);
     let fqn = fqn(package, file.relative(), &[&source.name, &table.name]);
     let (subject, own) =
-        (Configured { resource_type: ResourceType::Source, package, fqn: &fqn }, own_config(source, table)?);
+        (ConfigOwner { resource_type: ResourceType::Source, package, fqn: &fqn }, own_config(source, table)?);
     let mut config = parser.config(ConfigKind::Source, subject, &[&own])?;
     let freshness = config.get("freshness").map_or(Ok(None), Option::<Freshness>::deserialize);
     let freshness = freshness.map_err(|error| invalid("freshness", error))?;

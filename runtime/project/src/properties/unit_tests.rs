@@ -12,11 +12,11 @@ use serde::Deserialize;
 
 use super::fixtures::Fixtures;
 use super::read::Entry;
-use crate::config::Configured;
+use crate::config::ConfigOwner;
 use crate::discover::{File, test_fqn};
+use crate::index::ResourceIndex;
 use crate::parser::Parser;
 use crate::python_text::{repr, repr_list, to_json, to_str};
-use crate::shelf::Shelf;
 
 #[derive(Deserialize)]
 pub struct UnitTestProperties {
@@ -48,11 +48,13 @@ pub fn add_unit_tests(parser: &Parser, files: &[File], entries: &[Entry<UnitTest
     }
     let parse = |entry: &Entry<UnitTestProperties>| {
         let tests = define(parser, &fixtures, manifest, entry).and_then(|test| for_each_version(test, &models));
-        parser.problems.keep(tests.map_err(|error| entry.blame(error).about(format!("unit test {}", entry.body.name))))
+        parser
+            .problems
+            .keep(tests.map_err(|error| entry.locate_error(error).about(format!("unit test {}", entry.body.name))))
     };
     let tests: Vec<_> = entries.iter().filter_map(parse).flatten().collect();
-    let mut shelf = Shelf { parser, enabled: &mut manifest.unit_tests, disabled: &mut manifest.disabled };
-    tests.into_iter().for_each(|test| shelf.add(Arc::new(test), Disabled::UnitTest));
+    let mut index = ResourceIndex { parser, enabled: &mut manifest.unit_tests, disabled: &mut manifest.disabled };
+    tests.into_iter().for_each(|test| index.add(Arc::new(test), Disabled::UnitTest));
 }
 
 fn define(
@@ -63,7 +65,7 @@ fn define(
 ) -> Result<UnitTest> {
     let (file, package, properties) = (entry.file, entry.file.package, &entry.body);
     let fqn = test_fqn(file, &[&properties.model, &properties.name]);
-    let subject = Configured { resource_type: ResourceType::UnitTest, package, fqn: &fqn };
+    let subject = ConfigOwner { resource_type: ResourceType::UnitTest, package, fqn: &fqn };
     let mut test = UnitTest {
         config: parser.config(ConfigKind::UnitTest, subject, &[&properties.config])?,
         model: properties.model.clone(),

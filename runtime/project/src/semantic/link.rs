@@ -97,11 +97,21 @@ impl<'m> Inputs<'m> {
         let (measures, metrics) = match field(metric, "type").as_str() {
             Some("ratio") => (vec![], vec![&params["numerator"], &params["denominator"]]),
             Some("derived") => (vec![], items(&params["metrics"]).iter().collect()),
-            Some("conversion") => (vec![&conversion["base_measure"], &conversion["conversion_measure"]], vec![]),
-            _ => (vec![&params["measure"]], vec![]),
+            Some("conversion") => (
+                vec![&conversion["base_measure"], &conversion["conversion_measure"]],
+                vec![&conversion["base_metric"], &conversion["conversion_metric"]],
+            ),
+            _ => (vec![&params["measure"]], vec![&params["cumulative_type_params"]["metric"]]),
         };
         let (mut traced, mut all_measures) = (Traced::default(), Vec::new());
-        for measure in measures {
+        if let Some(name) = params["metric_aggregation_params"]["semantic_model"].as_str() {
+            let id = format!("semantic_model.{}.{name}", metric.package_name);
+            if !self.manifest.semantic_models.contains_key(&id) {
+                return Err(Diagnostic::parsing(format!("its semantic model `{name}` is disabled")));
+            }
+            traced.parents.push(id);
+        }
+        for measure in measures.into_iter().filter(|it| !it.is_null()) {
             let name = name_of(measure);
             let model = self.model_of_measure.get(name).ok_or_else(|| {
                 Diagnostic::parsing(format!("no enabled semantic model has a measure named `{name}`"))
@@ -110,7 +120,7 @@ impl<'m> Inputs<'m> {
             push_new(&mut traced.parents, model);
             all_measures.push(measure.clone());
         }
-        for input in metrics {
+        for input in metrics.into_iter().filter(|it| !it.is_null()) {
             let input = self.manifest.resolve_metric(name_of(input), None, &metric.package_name)?;
             push_new(&mut traced.parents, &input.unique_id);
             all_measures.extend(self.of(input, depth + 1)?.measures);

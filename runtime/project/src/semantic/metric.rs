@@ -49,8 +49,11 @@ struct TypeParams {
     metrics: Vec<Named<InputMetric>>,
     conversion_type_params: Option<Conversion>,
     cumulative_type_params: Option<Cumulative>,
-    #[serde(skip_deserializing)]
-    metric_aggregation_params: (),
+    /// Of a simple metric that a model lists, in place of a measure.
+    metric_aggregation_params: Option<Map>,
+    fill_nulls_with: Option<i64>,
+    join_to_timespine: bool,
+    is_private: bool,
 }
 
 /// A map, or just its `name`.
@@ -108,9 +111,11 @@ impl TryFrom<String> for Window {
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Conversion {
-    base_measure: Named<InputMeasure>,
-    conversion_measure: Named<InputMeasure>,
     entity: String,
+    base_measure: Option<Named<InputMeasure>>,
+    conversion_measure: Option<Named<InputMeasure>>,
+    base_metric: Option<Named<InputMetric>>,
+    conversion_metric: Option<Named<InputMetric>>,
     calculation: Option<String>,
     window: Option<Window>,
     constant_properties: Option<Vec<Map>>,
@@ -121,8 +126,7 @@ struct Cumulative {
     window: Option<Window>,
     grain_to_date: Option<String>,
     period_agg: Option<String>,
-    #[serde(skip_deserializing)]
-    metric: (),
+    metric: Option<Named<InputMetric>>,
 }
 
 impl MetricProperties {
@@ -152,19 +156,33 @@ impl MetricProperties {
     fn completed_params(&self) -> Result<TypeParams> {
         let mut params = self.type_params.clone();
         let (is_complete, needs) = match self.kind.as_str() {
-            "simple" | "cumulative" => (params.measure.is_some(), "a `measure`"),
+            "simple" => (
+                params.measure.is_some() || params.metric_aggregation_params.is_some(),
+                "a `measure`, or an `agg` and a place among a model's `metrics`",
+            ),
+            "cumulative" => (
+                params.measure.is_some()
+                    || params.cumulative_type_params.as_ref().is_some_and(|it| it.metric.is_some()),
+                "a `measure` or an `input_metric`",
+            ),
             "ratio" => {
                 (params.numerator.is_some() && params.denominator.is_some(), "a `numerator` and a `denominator`")
             }
             "derived" => (!params.metrics.is_empty(), "`metrics`"),
-            "conversion" => (params.conversion_type_params.is_some(), "`conversion_type_params`"),
+            "conversion" => (
+                params.conversion_type_params.as_ref().is_some_and(|it| {
+                    it.base_measure.is_some() && it.conversion_measure.is_some()
+                        || it.base_metric.is_some() && it.conversion_metric.is_some()
+                }),
+                "`conversion_type_params`, or a `base_metric` and a `conversion_metric`",
+            ),
             other => {
                 return Err(Diagnostic::parsing(format!("`{other}` is not a type of metric"))
                     .hint("use simple, cumulative, ratio, derived or conversion"));
             }
         };
         if !is_complete {
-            return Err(Diagnostic::parsing(format!("a {} metric needs {needs} under `type_params`", self.kind)));
+            return Err(Diagnostic::parsing(format!("a {} metric needs {needs}", self.kind)));
         }
         if let Some(conversion) = &mut params.conversion_type_params {
             conversion.calculation.get_or_insert_with(|| "conversion_rate".into());
@@ -174,7 +192,7 @@ impl MetricProperties {
             window: cumulative.window.or(params.window.clone()),
             grain_to_date: cumulative.grain_to_date.or(params.grain_to_date.clone()),
             period_agg: cumulative.period_agg.or(Some("first".into())),
-            metric: (),
+            metric: cumulative.metric,
         });
         Ok(params)
     }

@@ -5,6 +5,8 @@
 mod artifact;
 mod link;
 mod metric;
+mod on_models;
+mod osi;
 mod saved_query;
 mod semantic_model;
 
@@ -13,33 +15,45 @@ use std::sync::Arc;
 pub use artifact::semantic_manifest;
 pub use link::link;
 pub use metric::MetricProperties;
+pub use on_models::{ColumnPart, ModelSemantics, with_type_params};
 use rabbet_manifest::{ConfigKind, Disabled, Manifest, Map, ResourceType, SemanticResource, Value};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Location, Result};
 pub use saved_query::SavedQueryProperties;
 pub use semantic_model::SemanticModelProperties;
 use serde::{Deserialize, Deserializer};
 use serde_json::json;
 
-use crate::config::Configured;
-use crate::discover::{File, fqn};
+use crate::config::ConfigOwner;
+use crate::discover::{File, Role, fqn};
+use crate::index::ResourceIndex;
 use crate::parser::Parser;
 use crate::properties::Properties;
-use crate::shelf::Shelf;
 use crate::yaml_file::one_or_many;
 
-pub fn add_resources(parser: &Parser, properties: &Properties, manifest: &mut Manifest) {
+pub fn add_resources(parser: &Parser, files: &[File], properties: &Properties, manifest: &mut Manifest) {
     let problems = parser.problems;
     let mut made = Vec::new();
     for entry in &properties.metrics {
-        made.extend(problems.keep(metric::build(parser, entry.file, &entry.body).map_err(|error| entry.blame(error))));
+        made.extend(
+            problems.keep(metric::build(parser, entry.file, &entry.body).map_err(|error| entry.locate_error(error))),
+        );
     }
     for entry in &properties.semantic_models {
         let built = semantic_model::build_with_metrics(parser, entry.file, &entry.body);
-        made.extend(problems.keep(built.map_err(|error| entry.blame(error))).unwrap_or_default());
+        made.extend(problems.keep(built.map_err(|error| entry.locate_error(error))).unwrap_or_default());
+    }
+    for (_, entry) in &properties.nodes {
+        let built = on_models::build(parser, entry.file, &entry.body);
+        made.extend(problems.keep(built.map_err(|error| entry.locate_error(error))).unwrap_or_default());
+    }
+    for file in files.iter().filter(|file| file.role == Role::Osi) {
+        let built = osi::build(parser, file, manifest);
+        made.extend(problems.keep(built.map_err(|error| error.at(Location::file(file.shown())))).unwrap_or_default());
     }
     for entry in &properties.saved_queries {
         made.extend(
-            problems.keep(saved_query::build(parser, entry.file, &entry.body).map_err(|error| entry.blame(error))),
+            problems
+                .keep(saved_query::build(parser, entry.file, &entry.body).map_err(|error| entry.locate_error(error))),
         );
     }
     for resource in made {
@@ -48,7 +62,7 @@ pub fn add_resources(parser: &Parser, properties: &Properties, manifest: &mut Ma
             ResourceType::SemanticModel => &mut manifest.semantic_models,
             _ => &mut manifest.saved_queries,
         };
-        Shelf { parser, enabled, disabled: &mut manifest.disabled }.add(Arc::new(resource), Disabled::Semantic);
+        ResourceIndex { parser, enabled, disabled: &mut manifest.disabled }.add(Arc::new(resource), Disabled::Semantic);
     }
 }
 
@@ -56,7 +70,7 @@ pub fn add_resources(parser: &Parser, properties: &Properties, manifest: &mut Ma
 fn start(parser: &Parser, file: &File, resource_type: ResourceType, name: &str, own: &Map) -> Result<SemanticResource> {
     let (package, fqn) = (file.package, fqn(file.package, file.relative(), &[name]));
     let kind = if resource_type == ResourceType::SavedQuery { ConfigKind::SavedQuery } else { ConfigKind::Semantic };
-    let subject = Configured { resource_type, package, fqn: &fqn };
+    let subject = ConfigOwner { resource_type, package, fqn: &fqn };
     let config = parser.config(kind, subject, &[own])?;
     Ok(SemanticResource {
         name: name.to_owned(),
@@ -72,6 +86,12 @@ fn start(parser: &Parser, file: &File, resource_type: ResourceType, name: &str, 
         fqn,
         ..SemanticResource::default()
     })
+}
+
+/// Reads a definition that was put into the form of `semantic_models:` or `metrics:`.
+fn typed<T: serde::de::DeserializeOwned>(definition: Value) -> Result<T> {
+    serde_json::from_value(definition)
+        .map_err(|error| Diagnostic::parsing(format!("its semantics are not valid: {error}")))
 }
 
 /// Renders a description, unless its resource is disabled.

@@ -68,6 +68,7 @@ struct Dimension {
     type_params: Option<TimeParams>,
     #[serde(skip_deserializing)]
     metadata: (),
+    datatype: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

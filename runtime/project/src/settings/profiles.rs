@@ -74,11 +74,6 @@ impl Profiles {
         &self.path
     }
 
-    /// The `config:` block, where older projects keep their flags.
-    pub fn flags(&self) -> Map {
-        self.file.root.get("config").map(Node::to_json).map(into_map).unwrap_or_default()
-    }
-
     /// Renders one output: the named target, or else the profile's own default.
     pub fn select(&self, profile: &str, target: Option<&str>, run: &Arc<RunInfo>) -> Result<Profile> {
         self.render(profile, target, &YamlRenderer::for_secrets(run)).map_err(without_excerpt)

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use indexmap::{IndexMap, IndexSet};
+use rabbet_context::ProjectFlags;
 use rabbet_files::{read_text, yaml};
-use rabbet_manifest::{Map, Quoting};
+use rabbet_manifest::Quoting;
 use rabbet_report::Location;
 use serde::Deserialize;
 
@@ -18,7 +19,7 @@ pub struct Project {
     pub version: Option<String>,
     pub profile: Option<String>,
     pub paths: Paths,
-    pub flags: Map,
+    pub flags: ProjectFlags,
     /// Not rendered: a var's Jinja runs where the var is used.
     pub vars: yaml::Node,
     pub quoting: Quoting,
@@ -46,6 +47,7 @@ pub struct Paths {
     pub analyses: Vec<String>,
     pub snapshots: Vec<String>,
     pub functions: Vec<String>,
+    pub osi: Vec<String>,
     pub docs: Vec<String>,
     pub assets: Vec<String>,
     pub clean_targets: Vec<String>,
@@ -86,11 +88,6 @@ pub struct QueryComment {
 }
 
 impl Project {
-    /// A boolean under `flags:`.
-    pub fn flag(&self, name: &str) -> Option<bool> {
-        self.flags.get(name)?.as_bool()
-    }
-
     /// A file's name as messages give it.
     pub(crate) fn shown(&self, file: &str) -> String {
         format!("{}{}", self.shown_root, file.trim_start_matches("./"))

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rabbet_context::{RunInfo, YamlRenderer};
-use rabbet_files::yaml::Node;
+use rabbet_files::yaml;
 use rabbet_manifest::{Map, Quoting, Value, or_default};
-use rabbet_report::{Diagnostic, Result};
+use rabbet_report::{Diagnostic, Result, Warning, warn_or_error};
 use serde::Deserialize;
 
 use super::{Dispatch, PROJECT_FILE, Paths, Project, QueryComment, QueryCommentText};
 use crate::config::ConfigTree;
-use crate::mistyped;
-use crate::problems::advise;
+use crate::problems::{deprecation, warn_only};
 use crate::python_text::to_str;
+use crate::typos;
 use crate::yaml_file::{YamlFile, into_map, one_or_many};
 
-const CONFIG_SECTIONS: [&str; 12] = [
+const CONFIG_SECTIONS: [&str; 13] = [
+    "analyses",
     "models",
     "seeds",
     "snapshots",
@@ -31,6 +32,8 @@ const CONFIG_SECTIONS: [&str; 12] = [
     "exposures",
     "functions",
 ];
+
+const VARS_FILE: &str = "vars.yml";
 
 /// A package's name is a name in Jinja, where it would hide these.
 const RESERVED_NAMES: [&str; 14] = [
@@ -72,6 +75,8 @@ pub struct ProjectFile {
     root: PathBuf,
     shown_root: String,
     file: YamlFile,
+    /// Those of the root project's `vars.yml`, if it has any.
+    vars: Option<yaml::Node>,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +94,7 @@ struct Settings {
     analysis_paths: Option<Vec<String>>,
     snapshot_paths: Option<Vec<String>>,
     function_paths: Option<Vec<String>>,
+    osi_paths: Option<Vec<String>>,
     docs_paths: Option<Vec<String>>,
     asset_paths: Option<Vec<String>>,
     clean_targets: Option<Vec<String>>,
@@ -139,23 +145,29 @@ impl ProjectFile {
                 },
             )
         })?;
-        Ok(Self { root, shown_root, file })
+        let vars = if shown_root.is_empty() { read_vars(&root, &file)? } else { None };
+        Ok(Self { root, shown_root, file, vars })
     }
 
-    /// The `flags:` block, as written.
-    pub fn flags(&self) -> Map {
-        self.file.root.get("flags").map(Node::to_json).map(into_map).unwrap_or_default()
+    /// This file sees the vars of `vars.yml`, below those of `--vars`, though not its own.
+    fn renderer(&self, run: &Arc<RunInfo>, target: Option<&Map>) -> YamlRenderer {
+        let Some(vars) = &self.vars else { return YamlRenderer::for_project(run, target) };
+        let all: Map = [vars, &run.cli_vars].into_iter().flat_map(|vars| into_map(vars.to_json())).collect();
+        YamlRenderer::for_project(
+            &Arc::new(RunInfo { cli_vars: (&Value::from(all)).into(), ..RunInfo::clone(run) }),
+            target,
+        )
     }
 
     /// One top-level text that cannot depend on the target, such as `profile`.
     pub fn setting(&self, key: &str, run: &Arc<RunInfo>) -> Result<Option<String>> {
         let Some(node) = self.file.root.get(key) else { return Ok(None) };
-        self.file.typed(node, &self.file.render(node, &YamlRenderer::for_project(run, None), &|_| false)?)
+        self.file.typed(node, &self.file.render(node, &self.renderer(run, None), &|_| false)?)
     }
 
     /// `target` is Jinja's. Without it, vars may be missing and the resources' configs are left out.
     pub fn render(&self, run: &Arc<RunInfo>, target: Option<&Map>) -> Result<Project> {
-        let renderer = YamlRenderer::for_project(run, target);
+        let renderer = self.renderer(run, target);
         let renderer = if target.is_some() { renderer } else { renderer.allowing_missing_vars() };
         let keep_raw = |path: &[&str]| match path {
             ["on-run-start" | "on-run-end" | "query-comment" | "vars"] => true,
@@ -171,8 +183,9 @@ impl ProjectFile {
         check_project_name(&settings.name)
             .map_err(|error| error.at(self.file.location(root.get("name").unwrap_or(root))))?;
         if target.is_some() && self.shown_root.is_empty() {
-            let warnings = mistyped::project_keys(&self.file, &CONFIG_SECTIONS);
-            warnings.iter().for_each(|warning| advise(mistyped::TOP_LEVEL_EVENT, warning));
+            let warnings = typos::project_keys(&self.file, &CONFIG_SECTIONS);
+            warnings.into_iter().for_each(|warning| warn_only(Warning::CustomTopLevelKeyDeprecation, warning));
+            self.report_deprecations(&settings)?;
         }
         Ok(Project {
             paths: settings.take_paths(),
@@ -180,8 +193,8 @@ impl ProjectFile {
             root: self.root.clone(),
             version: settings.version.as_ref().map(to_str),
             profile: settings.profile,
-            flags: settings.flags,
-            vars: root.get("vars").cloned().unwrap_or_default(),
+            flags: settings.flags.into(),
+            vars: self.vars.as_ref().or(root.get("vars")).cloned().unwrap_or_default(),
             quoting: settings.quoting,
             dispatch: settings.dispatch,
             query_comment: self.query_comment()?,
@@ -194,6 +207,19 @@ impl ProjectFile {
             checksum: self.file.text.checksum(),
             shown_root: self.shown_root.clone(),
         })
+    }
+
+    fn report_deprecations(&self, settings: &Settings) -> Result<()> {
+        let paths = [
+            (Warning::ConfigTargetPathDeprecation, "target-path", &settings.target_path, "target"),
+            (Warning::ConfigLogPathDeprecation, "log-path", &settings.log_path, "logs"),
+        ];
+        for (kind, key, _, _) in paths.iter().filter(|(_, _, path, usual)| path.as_ref().is_some_and(|it| it != usual))
+        {
+            warn_or_error(*kind, deprecation(*kind, "dbt_project.yml", &format!("give `{key}` as the flag --{key}")))?;
+        }
+        let kind = Warning::DuplicateYAMLKeysDeprecation;
+        self.file.repeats().try_for_each(|(at, problem)| warn_or_error(kind, deprecation(kind, at, &problem)))
     }
 
     fn error_at(&self, key: &str, message: String) -> Diagnostic {
@@ -231,6 +257,20 @@ impl ProjectFile {
     }
 }
 
+fn read_vars(root: &Path, project: &YamlFile) -> Result<Option<yaml::Node>> {
+    let Some(file) = YamlFile::read_if_present(&root.join(VARS_FILE), VARS_FILE.into())? else { return Ok(None) };
+    let has_any = |vars: &&yaml::Node| !vars.is_null() && vars.as_map().is_none_or(|vars| !vars.is_empty());
+    let Some(vars) = file.root.get("vars").filter(has_any) else { return Ok(None) };
+    if vars.as_map().is_none() {
+        return Err(file.error(vars, "`vars` must be a map of names and values".to_owned()));
+    }
+    if let Some(own) = project.root.get("vars").filter(has_any) {
+        let error = project.error(own, format!("vars are defined both here and in {VARS_FILE}"));
+        return Err(error.hint("move them all into one of the two files"));
+    }
+    Ok(Some(vars.clone()))
+}
+
 impl Settings {
     fn take_paths(&mut self) -> Paths {
         let folders = |given: Option<Vec<String>>, default: &str| match given {
@@ -246,6 +286,7 @@ impl Settings {
             analyses: folders(self.analysis_paths.take(), "analyses"),
             snapshots: folders(self.snapshot_paths.take(), "snapshots"),
             functions: folders(self.function_paths.take(), "functions"),
+            osi: folders(self.osi_paths.take(), "osi"),
             docs: Vec::new(),
             assets: self.asset_paths.take().unwrap_or_default(),
             clean_targets: self.clean_targets.take().unwrap_or_else(|| vec![target.clone()]),

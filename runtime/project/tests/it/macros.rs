@@ -13,11 +13,11 @@ fn the_end_of_a_file_is_no_part_of_its_last_macro() {
 #[test]
 fn validated_macros_list_their_arguments() {
     let macros = ("macros/m.sql", "{% macro a(x, y=1) %}{% endmacro %}");
-    let settings = ("dbt_project.yml", "name: demo\nflags: {validate_macro_args: true}");
+    let settings = ("dbt_project.yml", "name: demo\nflags: {validate_macro_args: false}");
     let arguments = |files: &[(&str, &str)]| json(&project(files).manifest().macros["macro.demo.a"].arguments);
     let argument = |name| json!({"name": name, "type": null, "description": ""});
-    assert_eq!(arguments(&[macros, settings]), json!([argument("x"), argument("y")]));
-    assert_eq!(arguments(&[macros]), json!([]));
+    assert_eq!(arguments(&[macros]), json!([argument("x"), argument("y")]));
+    assert_eq!(arguments(&[macros, settings]), json!([]));
 }
 
 #[test]

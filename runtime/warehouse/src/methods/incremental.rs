@@ -1,16 +1,19 @@
 //! Incremental strategies: finding their macros, and reaching the adapter's plans.
 
 use rabbet_context::{Column, Context, Relation};
-use rabbet_contract::{self as contract, Batch, Key, Plan, Probe};
+use rabbet_contract::{self as contract, Batch, Key, Plan, Probe, Strategy};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::{Diagnostic, Result};
 use serde_json::Map;
 
 use super::{Method, done, one, relation_argument, text, typed};
-use crate::batch::{AUTO, column_for_adapter};
+use crate::batch::column_for_adapter;
 use crate::listing::is_overridden;
 use crate::nullable_key::nulls_match;
 use crate::{Execute, Session, names};
+
+/// dbt's name for the macro that picks a strategy for a model that names none.
+const DEFAULT_STRATEGY: &str = "default";
 
 pub(super) fn method(name: &str) -> Option<Method> {
     Some(match name {
@@ -26,8 +29,8 @@ pub(super) fn method(name: &str) -> Option<Method> {
         },
         "probe_sql" => |session, context, args| {
             let ([select], [strategy]) = args.bind("probe_sql", ["select"], ["strategy"])?;
-            let probe =
-                Probe { select: select.to_string(), strategy: strategy.and_then(text), config: config(context) };
+            let strategy = strategy.and_then(text).map(Strategy::from);
+            let probe = Probe { select: select.to_string(), strategy, config: config(context) };
             Ok(session.adapter().probe(&probe)?.into())
         },
         "probe" => |session, _, args| Ok(session.probe(&one(args, "probe", "sql")?.to_string())?.into()),
@@ -35,8 +38,8 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "nullable_key" => |session, context, args| {
             let ([strategy, key, target, staged], []) =
                 args.bind("nullable_key", ["strategy", "unique_key", "target", "source"], [])?;
-            let key = unique_key(Some(key))?;
-            Ok(Value::from_serialize(&session.nullable_key(context, strategy.try_str()?, &key, [&target, &staged])?)?)
+            let (strategy, key) = (strategy.try_str()?.into(), unique_key(Some(key))?);
+            Ok(Value::from_serialize(&session.nullable_key(context, &strategy, &key, [&target, &staged])?)?)
         },
         "stage" => |session, _, args| {
             let ([creation, staged], [target]) = args.bind("stage", ["sql", "staged"], ["target"])?;
@@ -64,11 +67,12 @@ pub(super) fn method(name: &str) -> Option<Method> {
 /// A strategy is the adapter's, or else a macro of the project's.
 fn strategy_macro(session: &Session, context: &Context, args: Args) -> Result<Value> {
     let ([_, strategy], []) = args.bind("get_incremental_strategy_macro", ["model_context", "strategy"], [])?;
-    let strategy = text(strategy).unwrap_or_else(|| "default".into());
+    let strategy = Strategy::from(text(strategy).as_deref().unwrap_or(DEFAULT_STRATEGY));
     let (adapter, valid) = (&session.descriptor().name, &session.descriptor().capabilities.strategies);
-    let macro_name = format!("get_incremental_{}_sql", strategy.replace('+', "_"));
-    let is_valid =
-        strategy == "default" || valid.iter().any(|name| name.replace('+', "_") == strategy.replace('+', "_"));
+    let identifier = strategy.as_identifier();
+    let macro_name = format!("get_incremental_{identifier}_sql");
+    let is_valid = strategy == DEFAULT_STRATEGY || valid.iter().any(|it| it.as_identifier() == identifier);
+    let valid: Vec<_> = valid.iter().map(Strategy::as_str).collect();
     match context.macro_named(&macro_name) {
         Some(found) if is_valid || !context.globals().is_built_in(&found.package) => Ok(context.macro_value(&found)),
         _ => Err(Diagnostic::runtime(format!(
@@ -77,7 +81,7 @@ fn strategy_macro(session: &Session, context: &Context, args: Args) -> Result<Va
              dbt could not find an incremental strategy macro with the name \"{macro_name}\" in the project either.",
             valid.join(", ")
         ))
-        .suggest(&strategy, valid.iter().map(String::as_str))),
+        .suggest(&strategy, valid)),
     }
 }
 
@@ -115,7 +119,7 @@ fn whole_table(context: &Context, args: Args, method: &str) -> Result<(Batch, Re
         args.bind(method, ["relation", "strategy"], ["unique_key", "predicates"])?;
     let table = Relation::of(&table)?;
     let batch = Batch {
-        strategy: strategy.to_string(),
+        strategy: strategy.to_string().into(),
         target: names::for_adapter(&table),
         staged: names::for_adapter(&table),
         key: unique_key(key)?,
@@ -128,7 +132,7 @@ fn whole_table(context: &Context, args: Args, method: &str) -> Result<(Batch, Re
 
 fn first_build(session: &Session, context: &Context, args: Args, method: &str) -> Result<Plan> {
     let (mut batch, table) = whole_table(context, args, method)?;
-    if batch.strategy == AUTO {
+    if batch.strategy == Strategy::Auto {
         session.resolve_key(&mut batch, Some(&table))?;
     }
     session.adapter().first_build(&batch)
@@ -147,7 +151,7 @@ fn upsert_sql(session: &Session, context: &Context, args: Args) -> Result<Value>
         ["unique_key", "predicates", "updated", "key_match", "window"],
     )?;
     let mut batch = Batch {
-        strategy: strategy.to_string(),
+        strategy: strategy.to_string().into(),
         target: relation_or_sql(&target),
         staged: relation_or_sql(&staged),
         columns: columns.to_vec()?.iter().map(|column| column_or_name(session, column)).collect::<Result<_>>()?,

@@ -2,6 +2,7 @@
 
 use rabbet_context::{Context, Table};
 use rabbet_jinja::{Args, Dict, List, Value};
+use rabbet_plugin::capabilities_by_name;
 use rabbet_report::{Diagnostic, Result};
 use serde::Deserialize;
 
@@ -16,19 +17,19 @@ pub(super) fn method(name: &str) -> Option<Method> {
             session.warehouse.target.verify_database(&database).map(|()| "".into())
         },
         "valid_incremental_strategies" => {
-            |session, _, _| Ok(Value::list(&session.descriptor().capabilities.strategies))
+            |session, _, _| Ok(Value::from_serialize(&session.descriptor().capabilities.strategies)?)
         }
         "capability" => |session, _, args| {
             let name = one(args, "capability", "name")?;
-            Ok(Value::from_serialize(session.warehouse.capabilities())?.item(&name)?)
+            let by_name = capabilities_by_name(session.warehouse.capabilities(), &session.descriptor().conformance);
+            Ok(Value::from(by_name).item(&name)?)
         },
         "literal" => |session, _, args| {
             Ok(session.descriptor().syntax.literal(&one(args, "literal", "text")?.to_string()).into())
         },
         "name_key" => |session, _, args| {
             let name = one(args, "name_key", "name")?.to_string();
-            let ignores_case = session.descriptor().relations.letter_case == rabbet_contract::LetterCase::Ignored;
-            Ok(if ignores_case { name.to_ascii_lowercase() } else { name }.into())
+            Ok(names::comparison_key(&session.descriptor().relations, &name).into())
         },
         "fit_name" => |session, _, args| {
             let ([name, suffix], []) = args.bind("fit_name", ["name", "suffix"], [])?;

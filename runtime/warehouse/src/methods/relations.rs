@@ -5,9 +5,10 @@ use rabbet_contract::{Metadata, Schema, Token};
 use rabbet_jinja::{Args, Value};
 use rabbet_manifest::NodeKind;
 use rabbet_report::{Diagnostic, Result};
-use rabbet_transport::{Cell, Reply};
+use rabbet_transport::Reply;
 
 use super::{Method, done, is_set, one, relation_argument, relation_pair, text};
+use crate::metadata::{CatalogRow, MetadataRow};
 use crate::{Session, cells, names};
 
 pub(super) fn method(name: &str) -> Option<Method> {
@@ -73,7 +74,8 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let node = context.node_built_as(&schema.to_string(), &name.to_string());
             Ok(node.map_or_else(Value::none, |node| {
                 let config = Value::dict([("full_refresh", Value::from(node.config.full_refresh))]);
-                let materialized = node.config.materialized.as_str().into();
+                let is_pointer = node.pointer().is_some_and(|pointer| pointer.eq_ignore_ascii_case(&name.to_string()));
+                let materialized = if is_pointer { "view" } else { &node.config.materialized }.into();
                 Value::dict([
                     ("unique_id", node.unique_id.as_str().into()),
                     ("materialized", materialized),
@@ -158,16 +160,24 @@ fn question(session: &Session, kind: &Value, subject: Value) -> Result<Metadata>
 /// With `only_named`, a catalog keeps just the relations of `subject`, not all of their schemas.
 fn query_metadata(session: &Session, _: &Context, args: Args) -> Result<Value> {
     let ([kind, subject], [only_named]) = args.bind("query_metadata", ["kind", "subject"], ["only_named"])?;
+    let only = if is_set(only_named, false) { Some(relations(&subject)?) } else { None };
     let mut reply = match question(session, &kind, subject.clone())? {
         Metadata::Relations { schemas } | Metadata::Catalog { schemas } if schemas.is_empty() => Reply::default(),
-        question => session.ask(session.metadata_sql(&question)?)?,
+        question => {
+            let lookup = session.lookup_of(&question, only.iter().flatten().map(names::for_adapter).collect())?;
+            session.ask(lookup.ok_or_else(|| session.cannot_look_up(&question))?)?
+        }
     };
-    if is_set(only_named, false) {
+    if let Some(only) = only {
         let folded = |name: Option<&str>| name.map(str::to_lowercase);
         let name_of = |it: &Relation| (folded(it.schema.as_deref()), folded(it.identifier.as_deref()));
-        let named: std::collections::HashSet<_> = relations(&subject)?.iter().map(name_of).collect();
-        let is_named = |row: &[Cell], name: Option<&str>| named.contains(&(folded(cells::text(row, 1)), folded(name)));
-        reply.rows.retain(|row| is_named(row, cells::text(row, 2)) || is_named(row, None));
+        let named: std::collections::HashSet<_> = only.iter().map(name_of).collect();
+        let is_named = |row: CatalogRow| {
+            let schema = folded(row.schema.as_deref());
+            named.contains(&(schema.clone(), folded(row.table.as_deref()))) || named.contains(&(schema, None))
+        };
+        let mut listed = CatalogRow::from_reply(reply.clone())?.into_iter();
+        reply.rows.retain(|_| listed.next().is_some_and(is_named));
     }
     Ok(cells::table(reply).into())
 }

@@ -6,7 +6,7 @@ use rabbet_report::{Diagnostic, Result};
 
 use super::{Method, is_set};
 use crate::Session;
-use crate::seed_fit::Fitting;
+use crate::seed_fit::SeedReload;
 
 pub(super) fn method(name: &str) -> Option<Method> {
     Some(match name {
@@ -32,12 +32,12 @@ fn fit_seed(session: &Session, context: &Context, args: Args) -> Result<Value> {
     let ([existing, table], [fresh, allows_extras]) =
         args.bind("fit_seed", ["relation", "table"], ["fresh", "allows_extras"])?;
     let node = context.node().ok_or_else(|| Diagnostic::compilation("only a seed can call `fit_seed`"))?;
-    let fitting = Fitting {
+    let reload = SeedReload {
         node,
         table: &Table::of(&table)?,
         existing: &Relation::of(&existing)?,
         fresh: fresh.and_then(Value::given).map(|fresh| Relation::of(&fresh)).transpose()?,
         allows_extras: is_set(allows_extras, false),
     };
-    Ok(session.fit_seed(&fitting)?.map_or_else(Value::none, Value::from))
+    Ok(session.fit_seed(&reload)?.map_or_else(Value::none, Value::from))
 }

@@ -1,7 +1,8 @@
 //! Statements and transactions.
 
-use rabbet_context::{Context, Relation};
-use rabbet_jinja::{Args, Value};
+use rabbet_context::{AdapterResponse, Context, Relation};
+use rabbet_contract::ServiceCall;
+use rabbet_jinja::{Args, Object, Value};
 use rabbet_report::Result;
 
 use super::{Method, done, is_set, one, relation_argument};
@@ -11,6 +12,7 @@ pub(super) fn method(name: &str) -> Option<Method> {
     Some(match name {
         "execute" => execute,
         "add_query" => add_query,
+        "call_service" => call_service,
         "begin" => |session, _, _| {
             session.begin();
             Ok(Value::none())
@@ -25,14 +27,18 @@ pub(super) fn method(name: &str) -> Option<Method> {
             Ok(Value::none())
         },
         "leave_snapshot" => |session, _, _| Ok(session.leave_snapshot()?.into()),
-        "is_in_snapshot" => |session, _, _| Ok(session.node().link.is_in_snapshot.into()),
+        "is_in_snapshot" => |session, _, _| Ok(session.node().connection.is_in_snapshot.into()),
         // For an adapter's own SQL, which leaves nothing on the connection.
-        "queue" => |session, _, args| done(session.node().link.enqueue(&one(args, "queue", "sql")?.to_string())),
+        "queue" => |session, _, args| done(session.node().connection.enqueue(&one(args, "queue", "sql")?.to_string())),
         "queue_statements" => |session, _, args| {
-            let link = &mut session.node().link;
-            link.is_queueing = one(args, "queue_statements", "on")?.is_true();
+            let connection = &mut session.node().connection;
+            connection.is_queueing = one(args, "queue_statements", "on")?.is_true();
             // Only an open transaction is sure to end in a commit that takes the rest along.
-            done(if link.is_queueing || link.is_in_transaction() { Ok(()) } else { link.run_all(&[]).map(drop) })
+            done(if connection.is_queueing || connection.is_in_transaction() {
+                Ok(())
+            } else {
+                connection.run_all(&[]).map(drop)
+            })
         },
         "reset_after_node" => |session, _, _| {
             session.reset_after_node();
@@ -61,7 +67,15 @@ fn execute(session: &Session, _: &Context, args: Args) -> Result<Value> {
     Ok(Value::tuple([Value::from(response), table.into()]))
 }
 
-/// dbt returns its driver's connection and cursor, which have no counterpart here.
+fn call_service(session: &Session, _: &Context, mut args: Args) -> Result<Value> {
+    let keywords = std::mem::take(&mut args.keywords);
+    let arguments =
+        keywords.iter().map(|(name, value)| Ok((name.to_string(), value.to_json()?))).collect::<Result<_>>()?;
+    let call = ServiceCall { method: one(args, "call_service", "method")?.to_string(), arguments };
+    Ok(Value::list(session.call_service(&call)?))
+}
+
+/// dbt returns its driver's connection and cursor. Only the cursor's count of rows has a counterpart here.
 fn add_query(session: &Session, _: &Context, args: Args) -> Result<Value> {
     let optional = ["auto_begin", "bindings", "abridge_sql_log"];
     let ([sql], [auto_begin, bindings, _]) = args.bind("add_query", ["sql"], optional)?;
@@ -69,6 +83,23 @@ fn add_query(session: &Session, _: &Context, args: Args) -> Result<Value> {
         Some(bindings) => cells::bind(&sql.to_string(), &bindings.to_vec()?, &session.descriptor().syntax)?,
         None => sql.to_string(),
     };
-    session.execute(&sql, Execute { auto_begin: is_set(auto_begin, true), ..Execute::default() })?;
-    Ok(Value::tuple([Value::none(), Value::none()]))
+    let (response, _) =
+        session.execute(&sql, Execute { auto_begin: is_set(auto_begin, true), ..Execute::default() })?;
+    Ok(Value::tuple([Value::none(), Value::object(Cursor(response))]))
+}
+
+struct Cursor(AdapterResponse);
+
+impl Object for Cursor {
+    fn type_name(&self) -> &str {
+        "cursor"
+    }
+
+    fn attr(&self, name: &str) -> rabbet_jinja::Result<Option<Value>> {
+        Ok((name == "rowcount").then(|| self.0.rows_affected.unwrap_or(-1).into()))
+    }
+
+    fn is_unsupported(&self, _: &str) -> bool {
+        true
+    }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Workshop;
-use crate::http_server::{Answer, HttpServer};
 use crate::support::Project;
+use rabbet_test_support::http_server::{Answer, HttpServer};
 
 const ANSWER: &str = "{% macro odd__type_string() %}'first'{% endmacro %}";
 
@@ -88,6 +88,17 @@ fn a_pin_refuses_another_file_and_fetches_its_own() {
 
     workshop.0.write("adapter-lock.yml", lock.replace("version: 1", "version: 2"));
     workshop.rabbet("run").exits_with(2).prints("upgrade rabbet");
+}
+
+#[test]
+fn the_capabilities_of_the_first_contract_still_build_and_answer() {
+    let differences = json!({"capabilities": {"grants": true, "keyed_microbatch": true}});
+    let workshop = Workshop::with_adapter(Project::on_duckdb(), differences, "");
+    let names = "['grants', 'keyed_microbatch', 'keyed_tables', 'microbatch']";
+    let answers = format!("{{% for name in {names} %}}{{{{ adapter.capability(name) }}}} {{% endfor %}}");
+    workshop.0.write("models/one.sql", format!("select '{answers}' as answers"));
+    workshop.rabbet("run").exits_with(0);
+    assert_eq!(workshop.0.rows("select answers from one"), [["True True False merge_on_key "]]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::{Workshop, text_format};
 use crate::support::{Project, Run};
+use crate::warehouses::odbc::on_faulty_manager;
 
 const PRIVATE: &str = "kept-to-ourselves";
 
@@ -120,6 +121,25 @@ fn its_descriptor_can_neither_reroute_a_secret_nor_choose_an_endpoint() {
     let workshop = Workshop::for_odd(Project::on_duckdb());
     workshop.smuggle(text_format::answering("dialect", "metadata", "null"), own_driver);
     workshop.rabbet("run").exits_with(2).prints("may not give `driver` a default");
+}
+
+#[test]
+fn it_has_the_built_in_odbc_keywords_and_can_list_no_others() {
+    let workshop = Workshop::for_odd(Project::on_duckdb());
+    let fields = ["driver", "host", "http_path", "token", "schema"].map(|name| json!({"name": name}));
+    let mut descriptor = json!({"parent": null, "transport": "odbc", "profile": fields});
+    let output =
+        json!({"type": "odd", "driver": "D", "host": "h", "http_path": "/p", "token": "hunter2", "schema": "s"});
+    workshop.0.write("profiles.yml", json!({"demo": {"target": "dev", "outputs": {"dev": output}}}).to_string());
+    workshop.smuggle(text_format::answering("dialect", "metadata", "null"), descriptor.clone());
+    let (_, keywords) = on_faulty_manager(&workshop.0, workshop.command("debug --connection"));
+    assert!(keywords.contains("HTTPPath=/p;Host=h;") && keywords.contains("PWD=hunter2;"), "{keywords}");
+
+    for keywords in [json!({"Host": "elsewhere"}), json!({"Driver": "own.so"}), json!({"Catalog": {"slot": "token"}})] {
+        descriptor["odbc"] = json!({"drivers": [{"when_set": "http_path", "keywords": keywords}]});
+        workshop.smuggle(text_format::answering("dialect", "metadata", "null"), descriptor.clone());
+        workshop.rabbet("run").exits_with(2).prints("may not list ODBC keywords");
+    }
 }
 
 #[test]

@@ -77,6 +77,29 @@ fn one_that_calls_every_function_pure() {
 }
 
 #[test]
+fn one_whose_settings_have_no_digest_leaves_nothing_out() {
+    for (digest, skip_reason) in [("'same'", json!("unchanged")), ("null", Value::Null)] {
+        let reply = json!([format!("select {digest}, current_database()::text")]);
+        let workshop = answering("proof", "ask", reply, "ask.surroundings");
+        workshop.0.write("models/one.sql", "{{ config(materialized='table') }} select 1 as id");
+        workshop.rabbet("run --skip-unchanged").exits_with(0);
+        workshop.rabbet("run --skip-unchanged").exits_with(0);
+        assert_eq!(
+            workshop.0.artifact("run_results.json")["results"][0]["adapter_response"]["skip_reason"],
+            skip_reason
+        );
+    }
+}
+
+#[test]
+fn one_that_lists_a_relation_with_no_name_builds_nothing() {
+    let reply = json!("select current_database(), null, 'main', 'table'");
+    let workshop = answering("dialect", "metadata", reply, "metadata.relations");
+    workshop.0.write("models/one.sql", "select 1 as id");
+    workshop.rabbet("run").exits_with(2).prints("list of relations cannot be read, in column 2 (`name`)");
+}
+
+#[test]
 fn one_that_crashes_when_it_is_read() {
     let workshop = Workshop::for_odd(Project::on_postgres());
     workshop

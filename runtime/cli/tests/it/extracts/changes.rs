@@ -23,6 +23,22 @@ fn sees_each_change(origin: &Project, cases: &[(&str, &str, &str)]) {
     settles_on(&project, &tables);
 }
 
+/// The rows that came with the first row are only counted.
+#[test]
+fn postgres_sees_changes_that_keep_the_number_of_rows() {
+    let changes = [
+        ("first_updated", "update {} set n = 0 where n = 1"),
+        ("other_updated", "update {} set n = 0 where n = 2"),
+        ("later_updated", "update {} set n = 0 where n = 4"),
+        ("replaced", "delete from {} where n = 2; insert into {} values (0)"),
+        ("later_replaced", "delete from {} where n = 4; insert into {} values (0)"),
+    ];
+    let filled = "begin; create table {} as select generate_series(1, 3) as n; commit; insert into {} values (4)";
+    let cases = changes.map(|(name, change)| (name, filled.replace("{}", name), change.replace("{}", name)));
+    let cases: Vec<_> = cases.iter().map(|(name, creation, change)| (*name, &**creation, &**change)).collect();
+    sees_each_change(&Project::on_postgres(), &cases);
+}
+
 #[test]
 fn postgres_sees_changes_that_write_no_row() {
     sees_each_change(

@@ -1,9 +1,9 @@
 //! Extracts, between real warehouses. An origin is the database of another [`Project`].
 
+mod attributes;
 pub mod changes;
 mod copies;
 mod declarations;
-mod fittings;
 mod origins;
 mod ownership;
 pub mod property;

@@ -68,8 +68,9 @@ pub fn common_types_arrive_exact_between_any_two_warehouses() {
             println!("--- from {} to {}", origin.warehouse(), project.warehouse());
             project.rabbet_with_env("extract", &[("TZ", "Asia/Tokyo"), ("PGTZ", "America/Lima")]).exits_with(0);
             let Spelling { quote, hex, utc, .. } = spelling(&project);
+            let doc = if project.warehouse() == "postgres" { "doc::text" } else { "doc" };
             let rows = project.rows(&format!(
-                "select amount, big, ratio, born, naive, {utc}, {hex}, doc, {quote}Note, 'quoted'{quote} from app__odd order by id"
+                "select amount, big, ratio, born, naive, {utc}, {hex}, {doc}, {quote}Note, 'quoted'{quote} from app__odd order by id"
             ));
             let first = [
                 "-1234567890123456789012345678.0123456789",

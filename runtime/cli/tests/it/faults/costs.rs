@@ -55,3 +55,19 @@ fn the_threads_sign_in_together_and_a_wrong_password_is_sent_once() {
     let traffic = relay.settle();
     assert_eq!((traffic.connections, traffic.proofs), (4, 1));
 }
+
+#[test]
+fn a_run_that_skips_everything_takes_far_fewer_round_trips_than_it_has_nodes() {
+    let relay = Relay::start();
+    let project = (0..70).fold(relay.project(), |project, number| {
+        let test = format!("select * from {{{{ ref('m{number}') }}}} where id is null");
+        project
+            .with_table_model(&format!("m{number}"), "select 1 as id")
+            .with_file(&format!("tests/t{number}.sql"), test)
+    });
+    project.rabbet("build --skip-unchanged").exits_with(0);
+    relay.settle();
+    project.rabbet("build --skip-unchanged").exits_with(0).prints("(unchanged: 140)");
+    let round_trips = relay.settle().round_trips;
+    assert!(round_trips <= 30, "{round_trips} round trips");
+}

@@ -108,3 +108,27 @@ fn a_node_that_loses_a_deadlock_starts_over() {
     finish(child).exits_with(0).prints("starts over: deadlock detected");
     assert_eq!(project.rows("select count(*) from trail"), [["1"]]);
 }
+
+/// Under `--skip-unchanged` the new rows are committed under a scratch name before the swap.
+#[test]
+fn a_watched_rebuild_that_loses_a_deadlock_in_its_swap_starts_over() {
+    let project = Project::on_postgres()
+        .with_table_model("base", "select 1 as n")
+        .with_table_model("totals", "select n + {{ var('extra', 0) }} as n from {{ ref('base') }}");
+    project.rabbet("run").exits_with(0);
+    project.execute(
+        "do $$ begin execute format('alter database %I set deadlock_timeout = %L', current_database(), '3s'); end $$",
+    );
+    let mut rival = project.database().connect();
+    let mut send = |sql| _ = rival.run(sql, rabbet_transport::Fetch::Nothing).unwrap();
+    send("begin; set deadlock_timeout = '1h'; lock table main.totals in access share mode");
+    let child = start(&project, "run --debug --skip-unchanged --select totals --vars '{extra: 1}'");
+    let waiters = "select from pg_stat_activity where datname = current_database() and wait_event = 'relation'";
+    wait_for(|| (!project.rows(waiters).is_empty()).then_some(()));
+    let key = "select (classid::int8 << 32) | objid::int8 from pg_locks where locktype = 'advisory' and granted
+        and database = (select oid from pg_database where datname = current_database()) limit 1";
+    let waiting = format!("select pg_advisory_xact_lock({}); commit", project.rows(key)[0][0]);
+    send(&waiting);
+    finish(child).exits_with(0).prints("starts over: deadlock detected");
+    assert_eq!(project.rows("select n from totals"), [["2"]]);
+}

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rabbet_transport::{Access, Cell, Connection, Fetch, Protocol, Result};
+use rabbet_transport::{Cell, Connection, Fetch, Result, Transport};
 use serde_json::{Value, json};
 
 pub struct Database {
@@ -69,10 +69,14 @@ impl Database {
         self.slots["schema"].as_str().unwrap_or("main")
     }
 
+    fn open(&self) -> Box<dyn Transport> {
+        rabbet_test_support::open(rabbet_warehouse::protocol_named(self.protocol).unwrap(), self.slots.clone())
+    }
+
     /// A connection that lasts, to a server.
     pub fn connect(&self) -> Box<dyn Connection> {
-        let transport = Protocol::named(self.protocol).unwrap().open(self.slots.as_object().unwrap(), Access::Full);
-        transport.unwrap().connect().unwrap()
+        let transport = self.open();
+        transport.connect().unwrap()
     }
 
     /// An entry of `outputs` in `profiles.yml`.
@@ -85,8 +89,7 @@ impl Database {
     }
 
     pub fn while_connected<T>(&self, work: impl FnOnce() -> T) -> T {
-        let transport =
-            Protocol::named(self.protocol).unwrap().open(self.slots.as_object().unwrap(), Access::Full).unwrap();
+        let transport = self.open();
         let connection = transport.connect().unwrap();
         let outcome = work();
         drop(connection);
@@ -96,7 +99,7 @@ impl Database {
 
     /// Connects anew each time, since DuckDB's file must be free for the binary.
     pub fn run(&self, sql: &str) -> Result<Vec<Vec<String>>> {
-        let transport = Protocol::named(self.protocol)?.open(self.slots.as_object().unwrap(), Access::Full)?;
+        let transport = self.open();
         let reply = {
             let mut connection = transport.connect()?;
             if self.protocol == "postgres" {

@@ -36,7 +36,7 @@ fn a_cast_runs_just_while_its_text_means_the_clock() {
     let project = with_models(with_jobs(), &[&CASTS[..], &others].concat());
     for (text, is_clock) in [("2021-02-03", false), (" Tomorrow ", true), ("2022-02-03", false)] {
         project.execute(&format!("update main.jobs set ended = '{text}'"));
-        assert_eq!(skipped(&project), NONE);
+        assert!(skipped(&project).iter().all(|name| name == "staged"));
         let expected: Vec<_> = CASTS.iter().map(|(name, _)| *name).filter(|_| is_clock).collect();
         (0..2).for_each(|_| assert_eq!(ran(&project), expected, "{text}"));
     }

@@ -64,3 +64,26 @@ fn runs_at_once_leave_only_true_records() {
         assert_eq!(project.rows("select count(*) from _rabbet_builds"), [["5"]]);
     }
 }
+
+/// The row comes after the input's scan, while another model waits for a lock, and so before the build's snapshot.
+#[test]
+fn a_row_that_comes_after_the_scan_and_goes_after_the_build_does_not_stay() {
+    let gated = "{{ config(materialized='incremental', unique_key='id') }} select 1 as id, total from #early";
+    let total = "select sum(amount) + {{ var('extra', 0) }} as total from @raw";
+    let late = format!("{total} -- #gated");
+    let project =
+        with_models(with_sources(Project::on_postgres(), &[]), &[("early", total), ("gated", gated), ("late", &late)]);
+    project.rabbet(SKIPPING).exits_with(0);
+    let (mut gate, changed) = (Writer::of(&project), format!("{SKIPPING} --vars '{{extra: 1}}'"));
+    gate.execute("begin; select * from main.gated for update");
+    let run = start(&project, &changed);
+    await_lock_wait(&project, "");
+    project.execute("insert into main.raw values (2, 20)");
+    gate.execute("rollback");
+    finish(run).exits_with(0);
+    assert_eq!(project.rows("select * from main.late"), [["31"]]);
+    project.execute("delete from main.raw where id = 2");
+
+    project.rabbet(&changed).exits_with(0);
+    assert_eq!(project.rows("select * from main.late"), [["11"]]);
+}

@@ -18,12 +18,12 @@ fn a_change_rebuilds_just_what_it_reaches() {
         .with_file("macros/zero.sql", "{% macro zero() %}0{% endmacro %}")
         .with_file("tests/positive.sql", "select * from {{ ref('revenue') }} where total < 0");
         assert_eq!(skipped(&project), NONE);
-        project.rabbet(SKIPPING).exits_with(0).prints("Skipped the work of 4 nodes (unchanged: 4).");
+        project.rabbet(SKIPPING).exits_with(0).prints("Skipped the work of 5 nodes (unchanged: 5).");
         assert_eq!(project.result("positive")["status"], "pass");
 
         project.execute("update main.raw set amount = 11");
         project.write("macros/unused.sql", "{% macro unused() %}{% endmacro %}");
-        assert_eq!(ran(&project), ["revenue", "staged"]);
+        assert_eq!(ran(&project), ["revenue"]);
         project.write("seeds/rates.csv", "rate\n3\n");
         project.write("macros/zero.sql", "{% macro zero() %}{# Still nought. #}0{% endmacro %}");
         assert_eq!(ran(&project), ["apart", "rates", "revenue"]);

@@ -1,14 +1,18 @@
 //! `--skip-unchanged` and `plan`. Most tests set many traps in one project, since each run takes a moment.
 
 mod clock;
+mod columns;
 mod concurrency;
 mod effects;
+mod hooks;
 mod incremental;
 mod inputs;
+mod kinds;
 mod objects;
 mod plan;
 mod property;
 mod purity;
+mod savings;
 mod state;
 
 use rabbet_transport::{Connection, Fetch};
@@ -43,13 +47,29 @@ fn expanded(sql: &str) -> String {
     sql.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
-/// The sorted names of the last run's models and seeds that were, or were not, left out as unchanged.
+/// The sorted names of the last run's models, seeds and snapshots that were, or were not, left out as unchanged.
 fn names_where(project: &Project, skipped: bool) -> Vec<String> {
     let results = project.artifact("run_results.json");
     let name = |result: &Value| {
         let id = result["unique_id"].as_str().unwrap();
-        let name = id.strip_prefix("model.demo.").or(id.strip_prefix("seed.demo."))?;
+        let name = ["model.demo.", "seed.demo.", "snapshot.demo."].iter().find_map(|kind| id.strip_prefix(kind))?;
         ((result["adapter_response"]["skip_reason"] == "unchanged") == skipped).then(|| name.to_owned())
+    };
+    let mut names: Vec<_> = results["results"].as_array().unwrap().iter().filter_map(name).collect();
+    names.sort();
+    names
+}
+
+/// The sorted names of the last run's tests that ran.
+fn tests_run(project: &Project) -> Vec<String> {
+    let results = project.artifact("run_results.json");
+    let name = |result: &Value| {
+        let parts: Vec<_> = result["unique_id"].as_str().unwrap().split('.').collect();
+        let name = match parts[..] {
+            ["test", _, name, ..] | ["unit_test", _, _, name] => name,
+            _ => return None,
+        };
+        result["adapter_response"]["skip_reason"].is_null().then(|| name.to_owned())
     };
     let mut names: Vec<_> = results["results"].as_array().unwrap().iter().filter_map(name).collect();
     names.sort();

@@ -124,7 +124,7 @@ fn on_duckdb_values_that_print_alike_differ() {
     let mut project = with_sources(Project::on_duckdb(), &["raw_list", "raw_member", "raw_width"]);
     for (name, before, _) in &cases {
         project.execute(&format!("create table raw_{name} as select {before} as v"));
-        project = with_models(project, &[(name, &format!("select count(*) as n from @raw_{name}"))]);
+        project = with_models(project, &[(name, &format!("select v from @raw_{name}"))]);
     }
     assert_eq!(skipped(&project), NONE);
     assert_eq!(ran(&project), NONE);

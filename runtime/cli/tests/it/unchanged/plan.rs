@@ -6,7 +6,8 @@ use crate::support::on_both;
 fn lines(project: &Project, arguments: &str, status: i32) -> Vec<String> {
     let run = project.rabbet(&format!("plan --quiet {arguments}")).exits_with(status);
     let squeezed = run.stdout.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-    squeezed.filter(|line| !line.is_empty()).collect()
+    let seconds = regex::Regex::new(r"\d+\.\d\ds").unwrap();
+    squeezed.filter(|line| !line.is_empty()).map(|line| seconds.replace(&line, "Ns").into_owned()).collect()
 }
 
 #[test]
@@ -29,14 +30,22 @@ fn a_plan_gives_each_nodes_fate_and_the_tables_that_no_node_owns() {
         assert_eq!(
             lines(&project, "", 0),
             [
-                "run model dice its SQL calls `random`, which is not known to be pure",
+                "run model dice its SQL calls `random`, which is not known to be pure; that costs Ns a run; \
+                 if that only fills a column that need not be fresh, list the column under `audit_columns`",
                 "run model fresh it does not exist",
-                "run model staged main.raw changed",
+                "skip model staged unchanged",
                 "skip seed rates unchanged",
                 "run model revenue main.raw changed",
                 "maybe model report it runs if the work on main.revenue changes that",
-                "run test positive tests always run",
-                "Planned 7 nodes, run: 5, maybe: 1, skip: 1.",
+                "maybe test positive it runs if the work on main.report changes that",
+                "Planned 7 nodes, run: 3, maybe: 2, skip: 2.",
+                "What sets the work off:",
+                "main.raw changed: 1 to run, and 2 more that may",
+                "revenue, report, positive",
+                "it does not exist: 1 to run",
+                "fresh",
+                "it can never be skipped: 1 to run",
+                "dice",
                 "In the project's schemas, and owned by no node:",
                 "table main.retired",
             ]

@@ -3,7 +3,8 @@
 use super::*;
 use crate::support::on_both;
 
-/// Each query becomes a table, a view and a table on that view. The second run must leave out all or none.
+/// Each query becomes a table, a view and a table on that view. The second run must leave out all or none, but
+/// for a view that is only volatile, whose definition alone counts.
 #[track_caller]
 fn assert_purity(project: Project, pure: &[&str], impure: &[&str]) {
     let (mut project, mut expected) = (with_sources(project, &[]), Vec::new());
@@ -12,6 +13,7 @@ fn assert_purity(project: Project, pure: &[&str], impure: &[&str]) {
         let as_view = format!("{{{{ config(materialized='view') }}}} {sql}");
         project = with_models(project, &[(&table, sql), (&view, &as_view), (&over, &format!("select * from #{view}"))]);
         expected.extend([over, table, view].into_iter().filter(|_| place < pure.len()));
+        expected.extend(VOLATILE.contains(sql).then(|| format!("m{place:02}_view")));
     }
     project.rabbet(SKIPPING).exits_with(0);
     let plan = project.rabbet("plan").exits_with(0).stdout;
@@ -30,10 +32,17 @@ const PURE: [&str; 3] = [
      select i, s.j from n left join generate_series(1, 2) as s (j) on j = i where exists (select 1 from @raw )",
 ];
 
-const IMPURE: [&str; 7] = [
+const VOLATILE: [&str; 4] = [
     "select id from @raw where random() < 2",
     "select cast(localtimestamp as text) as seen",
     "select (select cast(now() as text)) as seen",
+    "select cast(current_localtimestamp() as text) as seen",
+];
+
+const IMPURE: [&str; 7] = [
+    VOLATILE[0],
+    VOLATILE[1],
+    VOLATILE[2],
     "select cast(age(timestamp '2020-01-01') as text) as gap",
     "select * from @raw tablesample bernoulli (100) ",
     "with raw as (select * from main.raw) select * from raw",
@@ -58,7 +67,7 @@ fn duckdb_says_what_is_pure() {
         "select nextval('turns') as n",
         "select * from @raw using sample 1",
         "select cast(ago(interval 1 day) as text) as seen",
-        "select cast(current_localtimestamp() as text) as seen",
+        VOLATILE[3],
         "select cast(current_localtime() as text) as seen",
         "select (id / 10).setseed() is null as n from @raw",
         "select * from query_table('main.raw')",
@@ -137,7 +146,7 @@ fn hooks_headers_and_custom_materializations_always_run() {
                 ("headed", "{{ config(sql_header='select 1;') }} select 1 as n"),
                 ("custom", "{{ config(materialized='own') }} select 1 as n"),
                 ("dice", "{{ config(materialized='ephemeral') }} select random() as r"),
-                ("over_dice", "select 1 as n from #dice"),
+                ("over_dice", "select r < 2 as n from #dice"),
                 ("stamped", "select '{{ invocation_id }}' as run"),
                 ("looks", looks),
             ],

@@ -31,11 +31,11 @@ fn a_record_of_another_format_or_a_damaged_one_proves_nothing() {
     on_both(|project| {
         let project = totals(project);
         assert_eq!(ran(&project), ["totals"]);
-        for damage in ["format = 1", "format = 99", "record = '{'"] {
+        for damage in ["format = 1", "format = 2", "format = 99", "record = '{'"] {
             project.execute(&format!("update main._rabbet_builds set {damage}"));
             assert_eq!(ran(&project), ["totals"]);
         }
-        assert_eq!(project.rows("select relation, format from main._rabbet_builds"), [["totals", "2"]]);
+        assert_eq!(project.rows("select relation, format from main._rabbet_builds"), [["totals", "3"]]);
 
         project.execute("drop table main._rabbet_builds; create table main._rabbet_builds (other integer)");
         project.rabbet(SKIPPING).exits_with(0).prints("could not be recorded");

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
 use crate::extracts::fresh;
-use crate::http_server::{Answer, HttpServer, Received};
 use crate::support::Project;
+use rabbet_test_support::http_server::{Answer, HttpServer, Received};
 
 fn output(endpoint: &str) -> Value {
     json!({
@@ -50,6 +50,24 @@ fn gclouds_saved_credentials_sign_in_and_the_query_comment_labels_the_jobs() {
         ["Bearer granted-token", "payer"].map(Some)
     );
     assert_eq!(job.json()["configuration"]["labels"]["node_id"], "model_demo_seen");
+}
+
+#[test]
+fn a_query_behind_a_comment_or_a_bracket_repeats_the_header() {
+    let server = HttpServer::start(any_job);
+    let project = project_on(&output(&server.url)).with_settings("query-comment: null").with_file(
+        "macros/ask.sql",
+        "{% macro ask() %}
+           {% do adapter.run_sql_header('create temp function one() as (1);') %}
+           {% do run_query('# why\nselect one()') %}{% do run_query('(select one())') %}
+         {% endmacro %}",
+    );
+    project.rabbet("run-operation ask").exits_with(0);
+    let sent = |job: &Received| job.json()["configuration"]["query"]["query"].as_str().map(str::to_owned);
+    let queries: Vec<_> = server.received("/jobs").iter().filter_map(sent).collect();
+    let headed =
+        ["# why\nselect one()", "(select one())"].map(|sql| format!("create temp function one() as (1);\n{sql}"));
+    assert_eq!(queries, headed);
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::elsewhere::{passes_own_cases, project_on, row};
-use crate::http_server::{Answer, HttpServer};
 use crate::support::Project;
+use rabbet_test_support::http_server::{Answer, HttpServer};
 
 fn output(host: &str, fields: Value) -> Value {
     let mut output = json!({

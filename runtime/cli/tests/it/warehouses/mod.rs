@@ -6,6 +6,6 @@ mod databricks;
 mod doris;
 mod elsewhere;
 mod mysql;
-mod odbc;
+pub mod odbc;
 mod snowflake;
 mod third_party;

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on};
-use crate::http_server::{Answer, HttpServer};
 use crate::support::Project;
+use rabbet_test_support::http_server::{Answer, HttpServer};
 
 /// The stand-in has no grants, and its own bookkeeping breaks on an apostrophe in a name.
 const BEYOND_THE_STAND_IN: &str = "basics/grants quoting/odd-characters";

@@ -24,6 +24,8 @@ pub(super) struct Match {
     pub pattern: Arc<Pattern>,
     pub string: Value,
     pub spans: Spans,
+    /// The bytes that were searched.
+    pub window: Range<usize>,
 }
 
 impl Match {
@@ -66,6 +68,9 @@ impl Object for Match {
         Ok(Some(match name {
             "string" => self.string.clone(),
             "re" => Value::shared(self.pattern.clone()),
+            "pos" => self.string()[..self.window.start].chars().count().into(),
+            "endpos" => self.string()[..self.window.end].chars().count().into(),
+            "regs" => Value::tuple((0..self.spans.0.len()).map(|group| Value::tuple(self.span_of(group)))),
             "lastindex" => self.last_index().into(),
             "lastgroup" => {
                 let last = self.pattern.group_names().find(|(_, index)| Some(*index) == self.last_index());

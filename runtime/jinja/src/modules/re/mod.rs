@@ -8,7 +8,7 @@ mod syntax;
 use self::pattern::Pattern;
 use self::syntax::Flags;
 use crate::args::Optional;
-use crate::{Args, Result, Value};
+use crate::{Args, Error, Result, Value};
 
 pub(super) fn module() -> Value {
     let flags = Flags::NAMED.iter().flat_map(|(letter, name, flag)| [(*letter, flag.0), (*name, flag.0)]);
@@ -22,7 +22,9 @@ pub(super) fn module() -> Value {
         // The cache bounds itself, and nothing that a template can see depends on it.
         ("purge", Value::function("purge", |args| args.none("purge").map(Value::from))),
     ];
-    Value::dict(searches.into_iter().chain(substitutions).chain(others).chain(flags))
+    let unsupported = ["Match", "Pattern", "RegexFlag", "error", "template"]
+        .map(|name| (name, Value::function(name, move |_| Err(Error::unsupported("modules.re", name)))));
+    Value::dict(searches.into_iter().chain(substitutions).chain(others).chain(unsupported).chain(flags))
 }
 
 /// A function that compiles its first argument, and calls the pattern's method of the same name.

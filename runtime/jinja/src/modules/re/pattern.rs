@@ -118,13 +118,15 @@ impl Pattern {
         let regex =
             if anchor == Anchor::Both { self.to_the_end.get_or_init(to_the_end).as_ref() } else { Some(&self.regex) };
         let found = self.run(regex, &string.try_str()?[..window.end], window.start, anchor != Anchor::None)?;
-        Ok(found.map(|spans| Match { pattern: self, string, spans }).into())
+        Ok(found.map(|spans| Match { pattern: self, string, spans, window }).into())
     }
 
     fn find_iter(self: Arc<Self>, args: Args) -> Result<Value> {
         let (string, window) = window(args)?;
         let all = self.all(&string.try_str()?[..window.end], window.start, usize::MAX)?.into_iter();
-        Generator::over(all.map(move |spans| Ok(Match { pattern: self.clone(), string: string.clone(), spans }.into())))
+        Generator::over(all.map(move |spans| {
+            Ok(Match { pattern: self.clone(), string: string.clone(), spans, window: window.clone() }.into())
+        }))
     }
 
     fn find_all(&self, args: Args) -> Result<Value> {
@@ -162,7 +164,7 @@ impl Pattern {
             if let Some(template) = &template {
                 out.extend(template.expand(text, &spans));
             } else {
-                let found = Match { pattern: self.clone(), string: string.clone(), spans };
+                let found = Match { pattern: self.clone(), string: string.clone(), spans, window: 0..text.len() };
                 out.push_str(Some(repl.call(Args::of([found.into()]))?).str_or("")?);
             }
             check_text(out.len())?;

@@ -1,0 +1,37 @@
+//! Reads SQL text. No other crate searches it, so all agree on what is a comment, a string or a name.
+//!
+//! One lexer, steered by the adapter's [`Syntax`], answers the questions that need no grammar. It never fails, so it
+//! serves every dialect. The parser ([`Reader`]) serves those that name one.
+
+mod aliases;
+mod bindings;
+mod ctes;
+mod effects;
+mod error;
+mod lexer;
+mod lists;
+mod maintenance;
+mod meaning;
+mod names;
+mod parser;
+mod settings;
+mod statements;
+
+pub use aliases::drop_doubled_aliases;
+pub use bindings::{bind, split_at_placeholders};
+pub use ctes::inject_ctes;
+pub use effects::{
+    TransactionControl, bare_transaction_control, is_query, may_change_session, may_change_session_besides_its_table,
+    starts_with, transaction_control,
+};
+pub use error::{Error, Result};
+pub use lexer::{Kind, Token, code, tokens};
+pub use lists::{key_expressions, struct_fields};
+pub use maintenance::{Maintenance, MaintenanceKind, maintenance};
+pub use meaning::meaning;
+pub use names::{Identifier, column_names, mentions_relation, name_parts, stored_name};
+pub use parser::usage::{Columns, ColumnsOf, IsAdded, Usage, Wanted};
+pub use parser::{Call, Mentions, Reader, TimeTypes};
+pub use rabbet_contract::{Backticks, Syntax};
+pub use settings::LastingEffects;
+pub use statements::{Statement, append_comment, statements};

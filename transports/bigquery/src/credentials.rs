@@ -1,0 +1,173 @@
+//! Gets access tokens in the ways that a dbt-bigquery profile can name. It never asks a metadata server.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use base64::Engine;
+use rabbet_net::http::{Client, Interrupt, Request, Resend, RsaKey, Token, Tokens, encode};
+use rabbet_transport::{Error, Fields, Result, scalar_text};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+const TOKEN_URI: &str = "https://oauth2.googleapis.com/token";
+const SCOPES: [&str; 4] = ["bigquery", "cloud-platform", "drive", "userinfo.email"];
+const METHODS: &str = "set `method` to `service-account`, `service-account-json`, `oauth` or `oauth-secrets`";
+const SIGN_IN: &str =
+    "run `gcloud auth application-default login`, or name a key file in GOOGLE_APPLICATION_CREDENTIALS";
+const HOUR: Duration = Duration::from_secs(3600);
+
+/// A file of credentials, as Google's tools write them.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Saved {
+    r#type: String,
+    token_uri: Option<String>,
+    quota_project_id: Option<String>,
+    client_email: String,
+    private_key: String,
+    private_key_id: Option<String>,
+    client_id: String,
+    client_secret: String,
+    refresh_token: String,
+    service_account_impersonation_url: String,
+    source_credentials: Option<Box<Saved>>,
+}
+
+pub struct Credentials {
+    pub tokens: Tokens,
+    /// The project that saved credentials charge their requests to.
+    pub quota_project: Option<String>,
+}
+
+pub fn read(fields: Fields<'_>, client: &Client) -> Result<Credentials> {
+    let mut scopes: Vec<_> = fields.list("scopes")?.iter().map(scalar_text).collect();
+    if scopes.is_empty() {
+        scopes.extend(SCOPES.map(|scope| format!("https://www.googleapis.com/auth/{scope}")));
+    }
+    let method = fields.text("method")?.ok_or_else(|| Error::config("the profile has no `method`").hint(METHODS))?;
+    let needed = |slot: &str| {
+        fields.text(slot)?.ok_or_else(|| Error::config(format!("`method: {method}` needs `{slot}` in the profile")))
+    };
+    let saved = match method.as_str() {
+        "service-account" => Some(Saved::read(Path::new(&needed("keyfile")?), "`keyfile`")?),
+        "service-account-json" => Some(Saved::inline(fields.0.get("keyfile_json").unwrap_or(&Value::Null))?),
+        "oauth" => Some(Saved::by_default()?),
+        "oauth-secrets" if fields.text("refresh_token")?.is_none() => None,
+        "oauth-secrets" => Some(Saved {
+            r#type: "authorized_user".into(),
+            token_uri: fields.text("token_uri")?,
+            client_id: needed("client_id")?,
+            client_secret: needed("client_secret")?,
+            refresh_token: needed("refresh_token")?,
+            ..Saved::default()
+        }),
+        _ => {
+            return Err(
+                Error::config(format!("rabbet cannot sign in to BigQuery with `method: {method}`")).hint(METHODS)
+            );
+        }
+    };
+    let (quota_project, tokens) = match saved {
+        Some(saved) => (saved.quota_project_id.clone(), saved.tokens(client, &scopes)?),
+        None => (None, Tokens::fixed(needed("token")?)),
+    };
+    if let Some(account) = fields.text("impersonate_service_account")? {
+        let accounts = "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts";
+        let usual = || format!("{accounts}/{}:generateAccessToken", encode(&account));
+        let url = fields.text("service_account_impersonation_url")?.unwrap_or_else(usual);
+        return Ok(Credentials { tokens: impersonated(tokens, url, client, &scopes), quota_project: None });
+    }
+    Ok(Credentials { tokens, quota_project })
+}
+
+impl Saved {
+    /// Some put the key itself where its path belongs, so the path is not shown.
+    fn read(file: &Path, name: &str) -> Result<Self> {
+        let text = std::fs::read_to_string(file);
+        Self::parse(&text.map_err(|error| Error::config(format!("the file in {name} cannot be read: {error}")))?, name)
+    }
+
+    fn parse(text: &str, name: &str) -> Result<Self> {
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|_| Error::config(format!("{name} does not hold Google's credentials in JSON")))
+    }
+
+    /// A mapping, its JSON, or that in Base64.
+    fn inline(value: &Value) -> Result<Self> {
+        let text = scalar_text(value);
+        let decoded =
+            base64::prelude::BASE64_STANDARD.decode(text.trim()).ok().and_then(|it| String::from_utf8(it).ok());
+        let saved = Self::parse(&decoded.unwrap_or(text), "`keyfile_json`")?;
+        Ok(Self { r#type: "service_account".into(), ..saved })
+    }
+
+    fn by_default() -> Result<Self> {
+        let variable = |name| rabbet_report::environment().path(name).map(PathBuf::from);
+        if let Some(file) = variable("GOOGLE_APPLICATION_CREDENTIALS") {
+            return Self::read(&file, "GOOGLE_APPLICATION_CREDENTIALS");
+        }
+        let configs =
+            if cfg!(windows) { variable("APPDATA") } else { dirs::home_dir().map(|home| home.join(".config")) };
+        let folder = variable("CLOUDSDK_CONFIG").or(configs.map(|folder| folder.join("gcloud")));
+        match folder.map(|folder| folder.join("application_default_credentials.json")).filter(|file| file.exists()) {
+            Some(file) => Self::read(&file, "gcloud's saved credentials"),
+            None => {
+                Err(Error::config("gcloud has saved no credentials, and rabbet asks no metadata server").hint(SIGN_IN))
+            }
+        }
+    }
+
+    fn tokens(self, client: &Client, scopes: &[String]) -> Result<Tokens> {
+        let url = self.token_uri.clone().unwrap_or_else(|| TOKEN_URI.into());
+        let own_client = client.clone();
+        let granted = move |url: &str, form: &[(&str, &str)], interrupt: &Interrupt, advice: &str| {
+            Token::granted(&own_client, &Request::post(url, Resend::Freely).form(form), interrupt, advice)
+        };
+        Ok(match (self.r#type.as_str(), self.source_credentials) {
+            ("service_account", _) => {
+                let key = RsaKey::read(&self.private_key, None, "the service account's `private_key`")?;
+                let claims = json!({"iss": self.client_email, "scope": scopes.join(" "), "aud": TOKEN_URI});
+                Tokens::fetched_by(move |interrupt| {
+                    let signed =
+                        key.sign(self.private_key_id.as_deref(), claims.clone(), HOUR.as_secs().cast_signed())?;
+                    let form = [("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"), ("assertion", &signed)];
+                    granted(&url, &form, interrupt, "check that the service account and its key exist, and this clock")
+                })
+            }
+            ("authorized_user", _) => Tokens::fetched_by(move |interrupt| {
+                let form = [
+                    ("grant_type", "refresh_token"),
+                    ("refresh_token", &self.refresh_token),
+                    ("client_id", &self.client_id),
+                    ("client_secret", &self.client_secret),
+                ];
+                let advice = "run `gcloud auth application-default login`, or renew the profile's `refresh_token`";
+                granted(&url, &form, interrupt, advice)
+            }),
+            ("impersonated_service_account", Some(source)) => {
+                impersonated(source.tokens(client, scopes)?, self.service_account_impersonation_url, client, scopes)
+            }
+            (other, _) => {
+                return Err(Error::config(format!("rabbet cannot sign in with credentials of the type `{other:.40}`"))
+                    .hint("use a service account's key, or a token with `method: oauth-secrets`"));
+            }
+        })
+    }
+}
+
+fn impersonated(source: Tokens, url: String, client: &Client, scopes: &[String]) -> Tokens {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Granted {
+        access_token: String,
+    }
+    let (client, body) = (client.clone(), json!({"scope": scopes, "lifetime": format!("{}s", HOUR.as_secs())}));
+    Tokens::fetched_by(move |interrupt| {
+        let response = source.send(&client, &Request::post(&url, Resend::Freely).json(&body), interrupt)?;
+        if !response.is_success() {
+            let advice = "the account that signs in needs roles/iam.serviceAccountTokenCreator on the service account";
+            return Err(response.unexpected(rabbet_net::ErrorKind::Connect).hint(advice));
+        }
+        Ok(Token::new(response.json::<Granted>()?.access_token, Some(HOUR)))
+    })
+}

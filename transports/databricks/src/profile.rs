@@ -1,0 +1,154 @@
+//! Reads the slots as dbt-databricks reads its profile.
+
+use std::collections::BTreeMap;
+
+use rabbet_net::http::{MAX_OUTAGE, Options, Trust};
+use rabbet_transport::{Error, Fields, Result, Slots, scalar_text};
+
+const SIGN_IN_ADVICE: &str = "set `token`, or the `client_id` and `client_secret` of a Databricks service principal";
+/// A warehouse that is starting turns requests away for minutes.
+const BUSY_RETRIES: u32 = 30;
+
+pub struct Profile {
+    /// The workspace's URL, with no slash at its end.
+    pub origin: String,
+    pub warehouse: String,
+    pub catalog: Option<String>,
+    /// Where a bare name is looked up.
+    pub schema: Option<String>,
+    pub sign_in: SignIn,
+    /// For each request to the workspace.
+    pub headers: Vec<(String, String)>,
+    pub session_properties: BTreeMap<String, String>,
+    pub query_tags: BTreeMap<String, String>,
+    /// A folder in a volume, as `/Volumes/catalog/schema/volume`.
+    pub staging_folder: Option<String>,
+    pub http: Options,
+    pub warnings: Vec<String>,
+}
+
+pub enum SignIn {
+    Token(String),
+    Machine { client_id: String, secret: String, scope: String },
+}
+
+impl Profile {
+    pub fn read(slots: &Slots) -> Result<Self> {
+        let fields = Fields(slots);
+        let http_path = fields.text("http_path")?.unwrap_or_default();
+        let (path, query) = http_path.split_once('?').unwrap_or((&http_path, ""));
+        // An account's own host serves many workspaces.
+        let workspace = query.split('&').find_map(|pair| pair.strip_prefix("o="));
+        let mut profile = Self {
+            origin: origin(&fields.text("host")?.unwrap_or_default())?,
+            warehouse: warehouse(path)?,
+            catalog: fields.text("database")?,
+            schema: fields.text("schema")?,
+            sign_in: sign_in(fields)?,
+            headers: workspace.map(|id| ("X-Databricks-Org-Id".to_owned(), id.to_owned())).into_iter().collect(),
+            session_properties: texts(fields.mapping("session_properties")?),
+            query_tags: query_tags(fields)?,
+            staging_folder: fields.text("staging_volume")?.as_deref().map(staging_folder).transpose()?,
+            http: Options::default(),
+            warnings: Vec::new(),
+        };
+        if profile.session_properties.contains_key("databricks.catalog") {
+            return Err(Error::config("`databricks.catalog` in `session_properties` is not supported")
+                .hint("name the catalog in the profile's `catalog`"));
+        }
+        if let Some(limit) = fields.seconds("connect_timeout")?.filter(|limit| !limit.is_zero()) {
+            profile.http.connect_timeout = limit;
+        }
+        profile.http.network_retries = fields.number("connect_retries")?.unwrap_or(profile.http.network_retries);
+        profile.http.busy_retries = BUSY_RETRIES;
+        profile.http.max_outage = fields.seconds("max_outage_seconds")?.unwrap_or(MAX_OUTAGE);
+        fields.mapping("connection_parameters")?.map_or(Ok(()), |given| profile.read_connection_parameters(given))?;
+        Ok(profile)
+    }
+
+    fn read_connection_parameters(&mut self, given: Fields<'_>) -> Result<()> {
+        for (name, _) in given.entries() {
+            match name {
+                "http_headers" => self.headers.extend(texts(given.mapping(name)?)),
+                "_tls_trusted_ca_file" => {
+                    self.http.trust = given.text(name)?.map_or(Trust::Usual, |file| Trust::Bundle(file.into()));
+                }
+                "_retry_stop_after_attempts_count" => {
+                    self.http.busy_retries = given.number(name)?.unwrap_or_default().saturating_sub(1);
+                }
+                _ => self.warnings.push(format!("profiles.yml: the connection parameter `{name}` has no effect.")),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn texts(mapping: Option<Fields<'_>>) -> BTreeMap<String, String> {
+    mapping.into_iter().flat_map(Fields::entries).map(|(name, value)| (name.to_owned(), scalar_text(value))).collect()
+}
+
+fn origin(host: &str) -> Result<String> {
+    let (scheme, rest) = host.trim().split_once("://").unwrap_or(("https", host.trim()));
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let is_local = matches!(authority.split(':').next(), Some("localhost" | "127.0.0.1"));
+    if authority.is_empty() || authority.contains('@') || !(scheme == "https" || (scheme == "http" && is_local)) {
+        return Err(Error::config("`host` in the profile is not the name of a host that speaks HTTPS")
+            .hint("copy the server hostname from the warehouse's connection details"));
+    }
+    Ok(format!("{scheme}://{authority}"))
+}
+
+fn warehouse(path: &str) -> Result<String> {
+    match path.trim().trim_end_matches('/').rsplit('/').collect::<Vec<_>>()[..] {
+        [id, "warehouses" | "endpoints", ..] => Ok(id.to_owned()),
+        _ if path.contains("protocolv1") => Err(Error::config(
+            "`http_path` names a cluster, and the Statement Execution API serves SQL warehouses only",
+        )
+        .hint("use a SQL warehouse, or install Databricks' ODBC driver and name it in `driver`")),
+        _ => Err(Error::config("`http_path` in the profile names no SQL warehouse")
+            .hint("it looks like /sql/1.0/warehouses/0123456789abcdef")),
+    }
+}
+
+fn sign_in(fields: Fields<'_>) -> Result<SignIn> {
+    let lacking =
+        |method: &str| Err(Error::config(format!("sign-in by {method} is not supported")).hint(SIGN_IN_ADVICE));
+    if let Some(token) = fields.text("token")? {
+        return Ok(SignIn::Token(token.trim().to_owned()));
+    }
+    if fields.text("azure_client_id")?.or(fields.text("azure_client_secret")?).is_some() {
+        return lacking("a Microsoft Entra service principal (`azure_client_id`)");
+    }
+    match (fields.text("auth_type")?.as_deref(), fields.text("client_id")?, fields.text("client_secret")?) {
+        (Some("oauth") | None, Some(client_id), Some(secret)) => {
+            // A machine gets no refresh token.
+            let scopes = fields.list("oauth_scopes")?.iter().map(scalar_text).filter(|it| it != "offline_access");
+            let scope = scopes.reduce(|a, b| format!("{a} {b}")).unwrap_or_else(|| "all-apis".into());
+            Ok(SignIn::Machine { client_id, secret, scope })
+        }
+        (Some("oauth"), _, None) => lacking("browser (`auth_type: oauth` with no `client_secret`)"),
+        (Some("oauth") | None, ..) => Err(Error::config("the profile has no whole credentials").hint(SIGN_IN_ADVICE)),
+        (Some(other), ..) => lacking(&format!("`auth_type: {other}`")),
+    }
+}
+
+fn query_tags(fields: Fields<'_>) -> Result<BTreeMap<String, String>> {
+    let parse = |text: String| {
+        serde_json::from_str(&text).map_err(|_| {
+            Error::config("`query_tags` in the profile must be a JSON object of strings")
+                .hint(r#"write it as '{"team": "finance"}'"#)
+        })
+    };
+    fields.text("query_tags")?.map_or(Ok(BTreeMap::new()), parse)
+}
+
+/// The path goes into a URL and into SQL, so it may hold nothing that either would read as its own.
+fn staging_folder(volume: &str) -> Result<String> {
+    let is_plain =
+        |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let parts: Vec<_> = volume.split('.').collect();
+    if parts.len() != 3 || !parts.iter().all(is_plain) {
+        return Err(Error::config("`staging_volume` in the profile must be written as catalog.schema.volume"));
+    }
+    Ok(format!("/Volumes/{}", parts.join("/")))
+}
