@@ -82,3 +82,10 @@ start_mysql() {
   "$home/bin/mysqld" --no-defaults --initialize-insecure --user="$(id -un)" --datadir="$servers/mysql" 2>/dev/null
   serve_mysql_data "$home/bin/mysqld" "$servers/mysql" --mysqlx=OFF --skip-log-bin
 }
+
+# The first use fetches DuckDB's library, which a test with no network, or with a cap on files or time, could not do.
+fetch_duckdb() {
+  cargo test --quiet --locked --workspace --test it --no-run
+  cp -r examples/bike_share "$servers/example"
+  env -C "$servers/example" "$(realpath "${CARGO_TARGET_DIR:-target}/debug/rabbet")" --quiet seed --profiles-dir .
+}

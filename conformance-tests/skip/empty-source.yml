@@ -1,6 +1,5 @@
 about: >
-  An empty source costs one statement. A first build and a full refresh are never skipped,
-  and `on_schema_change` holds on a skip too.
+  An empty source is skipped. A first build and a full refresh never are, and `on_schema_change` holds on a skip too.
 strategies: [append, merge, delete+insert, auto]
 files:
   seeds/raw.csv: |
@@ -23,7 +22,6 @@ steps:
   - run: run
     batch: 3
     skips: {by_$strategy: empty_source, growing_$strategy: empty_source}
-    statements: {by_$strategy: 1}
     statuses: {strict: error}
   - {table: by_$strategy, columns: "*", rows: [[1]]}
   - {table: growing_$strategy, columns: "*", rows: [[1, null]]}

@@ -29,6 +29,13 @@
 {% endmacro %}
 {% macro default__support_multiple_grantees_per_dcl_statement() %}{% do return(true) %}{% endmacro %}
 
+{# The grantees of each privilege, from the rows that `get_show_grant_sql` gives. #}
+{% macro default__adapter_standardize_grants_dict(grants_table) %}
+  {% set held = {} %}
+  {% for row in grants_table or [] %}{% do held.setdefault(row['privilege_type'] | string, []).append(row['grantee']) %}{% endfor %}
+  {% do return(held) %}
+{% endmacro %}
+
 {% macro get_show_grant_sql(relation) %}
   {% do return(adapter.dispatch('get_show_grant_sql', 'dbt')(relation)) %}
 {% endmacro %}

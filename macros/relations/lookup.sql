@@ -6,6 +6,12 @@
 
 {% macro load_relation(relation) %}{% do return(load_cached_relation(relation)) %}{% endmacro %}
 
+{# Looks for one relation, in a schema that may not be listed. Gives it with its type, or none. #}
+{% macro rabbet_find_relation(relation) %}{% do return(adapter.dispatch('rabbet_find_relation', 'dbt')(relation)) %}{% endmacro %}
+{% macro default__rabbet_find_relation(relation) %}
+  {% do return(relation.incorporate(type='table') if adapter.get_exact_columns(relation) else none) %}
+{% endmacro %}
+
 {# Gives whether the relation exists, and the relation. It creates nothing in the warehouse. #}
 {% macro get_or_create_relation(database, schema, identifier, type) %}
   {% do return(adapter.dispatch('get_or_create_relation', 'dbt')(database, schema, identifier, type)) %}

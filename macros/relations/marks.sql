@@ -11,3 +11,9 @@
 {% macro rabbet_set_mark(relation, held, mark) %}
   {% do adapter.dispatch('rabbet_set_mark', 'dbt')(relation, held, mark) %}
 {% endmacro %}
+
+{# A small table's rows, as lists of these columns, if the warehouse can give them without a query. Otherwise none. #}
+{% macro rabbet_read_for_free(table, columns) %}
+  {% do return(adapter.dispatch('rabbet_read_for_free', 'dbt')(table, columns)) %}
+{% endmacro %}
+{% macro default__rabbet_read_for_free(table, columns) %}{% do return(none) %}{% endmacro %}

@@ -15,7 +15,11 @@ from urllib.parse import parse_qsl, urlsplit
 from chdb.session import Session
 
 AUTHORIZATION = "Basic " + base64.b64encode(b"default:secret").decode()
-NOT_SETTINGS = {"query", "query_id", "session_id", "session_timeout", "database", "default_format", "wait_end_of_query"}
+NOT_SETTINGS = {
+    *("query", "query_id", "session_id", "session_timeout", "database", "default_format", "wait_end_of_query"),
+    "client_protocol_version",
+}
+FORMAT = re.compile(r"\n ?FORMAT (\w+)$")
 UPLOAD = re.compile(r"\binput\((?P<structure>'[^']*')\)(?P<rest>.*) format (?P<format>\w+)$", re.DOTALL)
 KEPT_SESSIONS = 64
 
@@ -23,25 +27,26 @@ sessions: dict[str, Session] = {}
 sessions_lock = threading.Lock()
 
 
-def session_for(parameters: dict[str, str]) -> Session:
-    name = parameters.get("session_id", "")
+def session_for(name: str) -> Session:
     with sessions_lock:
-        session = sessions.pop(name, None)
-        if session is None:
-            session = Session(sys.argv[2])
-            for setting in parameters.keys() - NOT_SETTINGS:
-                session.query(f"set {setting} = '{parameters[setting]}'")
-        sessions[name] = session
+        session = sessions[name] = sessions.pop(name, None) or Session(sys.argv[2])
         if len(sessions) > KEPT_SESSIONS:
             del sessions[next(iter(sessions))]
     return session
 
 
 def execute(parameters: dict[str, str], body: bytes) -> bytes:
-    session = session_for(parameters)
+    """A setting in the URL holds for its own request alone."""
+    session = session_for(parameters.get("session_id", ""))
+    settings = {name: value for name, value in parameters.items() if name not in NOT_SETTINGS}
+    if settings != session.__dict__.setdefault("url_settings", {}):
+        changes = [f"{name} = default" for name in session.url_settings.keys() - settings.keys()]
+        session.query("set " + ", ".join(changes + [f"{name} = '{value}'" for name, value in settings.items()]))
+        session.url_settings = settings
     session.query(f"use `{parameters.get('database', 'default')}`")
-    if "query" not in parameters:
-        return bytes(session.query(body.decode(), parameters["default_format"]).bytes())
+    if "query" not in parameters or not body:
+        sql, *named = FORMAT.split(parameters.get("query") or body.decode())
+        return bytes(session.query(sql, named[0] if named else parameters.get("default_format", "TabSeparated")).bytes())
     with tempfile.NamedTemporaryFile() as upload:
         upload.write(body)
         upload.flush()
@@ -54,7 +59,7 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         if self.headers["Authorization"] != AUTHORIZATION:
             self.answer(403, b"Code: 516. DB::Exception: Authentication failed. (AUTHENTICATION_FAILED)")
             return

@@ -13,6 +13,32 @@
   {% do return(bigquery_api('resources', of=names)) %}
 {% endmacro %}
 
+{% macro bigquery__rabbet_find_relation(relation) %}
+  {% set found = bigquery_resources([relation])[0] %}
+  {% set kind = (found.get('type') or 'table') | lower if found %}
+  {% do return(relation.incorporate(type=kind if kind in ['table', 'view', 'materialized_view'] else 'external') if found else none) %}
+{% endmacro %}
+
+{% macro bigquery__rabbet_read_for_free(table, columns) %}
+  {% set names, rows = get_list_of_column_names(adapter.get_exact_columns(table)), [] %}
+  {% for cells in bigquery_api('rows', of=bigquery_name(table)) %}
+    {% set row = [] %}
+    {% for name in columns %}{% do row.append(cells[names.index(name)]) %}{% endfor %}
+    {% do rows.append(row) %}
+  {% endfor %}
+  {% do return(rows) %}
+{% endmacro %}
+
+{# A query's columns, from a dry run, which is free. None where that does not tell them, as after a `declare`. #}
+{% macro bigquery_dry_run(select) %}
+  {% for schema in bigquery_api('dry_run', sql='%s\nselect * from (\n%s\n)' % (rabbet_sql_header(), select)) %}
+    {% set columns = [] %}
+    {% for name, type in adapter.columns_of_schema(schema) %}{% do columns.append(api.Column(name, type)) %}{% endfor %}
+    {% do return(columns or none) %}
+  {% endfor %}
+  {% do return(none) %}
+{% endmacro %}
+
 {% macro bigquery__rabbet_configure_session() %}
   {% set seconds, reservation = config.get('job_execution_timeout_seconds'), config.get('reservation') %}
   {% if seconds or reservation %}

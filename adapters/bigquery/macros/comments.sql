@@ -4,7 +4,12 @@
   {% set describes = for_relation and model.description and config.persist_relation_docs() -%}
   {% set columns = model.columns if for_columns and config.persist_column_docs() -%}
   {% if (describes or columns) and relation.type != 'function' -%}
-    {% do bigquery_describe(relation, model.description if describes else none, columns or {}) -%}
+    {% if adapter.is_overridden(['alter_relation_comment', 'alter_column_comment']) -%}
+      {% do alter_relation_comment(relation, model.description) if describes -%}
+      {% do alter_column_comment(relation, columns) if columns -%}
+    {% else -%}
+      {% do bigquery_describe(relation, model.description if describes else none, columns or {}) -%}
+    {% endif -%}
   {% endif %}
 {%- endmacro %}
 
@@ -12,11 +17,11 @@
 
 {% macro bigquery__alter_column_comment(relation, column_dict) %}{% do bigquery_describe(relation, none, column_dict) %}{% endmacro %}
 
-{% macro bigquery_describe(relation, description, columns) %}
+{% macro bigquery_describe(relation, description, columns, warns=true) %}
   {% set table, changes, paths = bigquery_resources([relation])[0], {}, [] %}
   {% set before = tojson(table.schema) %}
   {% do bigquery_describe_fields(table.schema.get('fields') or [], '', columns, paths) %}
-  {% do validate_doc_columns(relation, columns, paths) %}
+  {% if warns %}{% do validate_doc_columns(relation, columns, paths) %}{% endif %}
   {% if tojson(table.schema) != before %}{% do changes.update(schema=table.schema) %}{% endif %}
   {% if description is not none and description != table.get('description') %}{% do changes.update(description=description) %}{% endif %}
   {% if changes %}{% do bigquery_api('patch', of=bigquery_name(relation), with=changes) %}{% endif %}

@@ -2,19 +2,21 @@
 
 {% macro bigquery__rabbet_rebuild(relation, select) %}
   {% set existing = bigquery_existing(relation) %}
-  {% if existing and relation.is_view and not existing.is_view %}
-    {% if not should_full_refresh() %}{% do exceptions.relation_wrong_type(existing, 'view') %}{% endif %}
-    {# A view cannot be renamed, so its query is tried before the table goes. #}
+  {% set partition = adapter.parse_partition_by(config.get('partition_by')) if not relation.is_view else none %}
+  {% set is_replaceable = not existing or (
+    existing.type == relation.type and (relation.is_view or adapter.is_replaceable(existing, partition, config.get('cluster_by')))
+  ) %}
+  {# A table by time of ingestion is made empty and then filled. #}
+  {% if relation.is_table and (not is_replaceable or (partition and partition.time_ingestion_partitioning)) %}
+    {% do return(rabbet_put_in_place(rabbet_build_aside(relation, select), relation)) %}
+  {% elif not is_replaceable %}
+    {% if relation.is_view and not should_full_refresh() %}{% do exceptions.relation_wrong_type(existing, 'view') %}{% endif %}
+    {# A view cannot be renamed, so its query is tried before the old relation goes. #}
     {% do run_query(get_empty_subquery_sql(select, rabbet_sql_header())) %}
     {% do adapter.drop_relation(existing) %}
-  {% elif existing and relation.is_table and not bigquery_is_replaceable(existing) %}
-    {% do return(rabbet_put_in_place(rabbet_build_aside(relation, select), relation)) %}
   {% endif %}
   {% call statement('main') %}{{ get_create_sql(relation, select) }}{% endcall %}
-  {% for place in config.get('grant_access_to') or [] if relation.is_view %}
-    {% set view = dict(projectId=relation.database, datasetId=relation.schema, tableId=relation.identifier) %}
-    {% do bigquery_api('authorize', of=dict(project=place['project'], dataset=place['dataset']), entry=dict(view=view)) %}
-  {% endfor %}
+  {% for place in config.get('grant_access_to') or [] if relation.is_view %}{% do adapter.grant_access_to(relation, 'view', none, place) %}{% endfor %}
   {% do return(none) %}
 {% endmacro %}
 
@@ -44,26 +46,38 @@
   ] | map('lower') | list + (table.get('clustering') or {}).get('fields', []) | map('lower') | list) %}
 {% endmacro %}
 
-{% macro bigquery_is_replaceable(existing) %}
-  {% if not existing.is_table %}{% do return(false) %}{% endif %}
-  {% set partition = adapter.parse_partition_by(config.get('partition_by')) %}
-  {% set wanted = dict(clustering=dict(fields=rabbet_as_list(config.get('cluster_by')))) %}
+{% macro bigquery_wanted_layout(partition, clusters) %}
+  {% set wanted = dict(clustering=dict(fields=rabbet_as_list(clusters))) %}
   {% if partition and partition.range %}
     {% do wanted.update(rangePartitioning=partition) %}
   {% elif partition %}
-    {% do wanted.update(timePartitioning=dict(field=partition.field, type=partition.granularity)) %}
+    {% set field = none if partition.time_ingestion_partitioning else partition.field %}
+    {% do wanted.update(timePartitioning=dict(field=field, type=partition.granularity)) %}
   {% endif %}
-  {% set held = bigquery_resources([existing])[0] %}
-  {% do return(not held or bigquery_layout(held) == bigquery_layout(wanted)) %}
+  {% do return(bigquery_layout(wanted)) %}
 {% endmacro %}
 
 {% macro bigquery__create_table_as(temporary, relation, compiled_code, language='sql') -%}
   {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(compiled_code) %}{% endif -%}
-  {% set has_contract = rabbet_has_contract() and not temporary -%}
+  {% set partition = adapter.parse_partition_by(config.get('partition_by')) -%}
+  {% if temporary -%}
+    {% set is_copied = partition and partition.copy_partitions and not partition.time_ingestion_partitioning -%}
+    {% do return(bigquery_scratch_table_sql(relation, compiled_code, bigquery_layout_sql() if is_copied else '')) -%}
+  {% elif partition and partition.time_ingestion_partitioning -%}
+    {% do return(bigquery_ingestion_table_sql(relation, compiled_code, partition)) -%}
+  {% endif -%}
 {{ rabbet_sql_header() }}
-create or replace table {{ relation }}{{ ' ' ~ get_table_columns_and_constraints() if has_contract }}
-{{ '' if temporary else bigquery_layout_sql() }}{{ bigquery_table_options(config, model, temporary) }} as (
-{{ get_select_subquery(compiled_code) if has_contract else compiled_code }}
+create or replace table {{ relation }}{{ ' ' ~ get_table_columns_and_constraints() if rabbet_has_contract() }}
+{{ bigquery_layout_sql() }}{{ bigquery_table_options(config, model) }} as (
+{{ get_select_subquery(compiled_code) if rabbet_has_contract() else compiled_code }}
+);
+{%- endmacro %}
+
+{% macro bigquery_scratch_table_sql(relation, select, layout='') -%}
+{{ rabbet_sql_header() }}
+create or replace table {{ relation }}
+{{ layout }}{{ bigquery_table_options(config, model, true) }} as (
+{{ select }}
 );
 {%- endmacro %}
 
@@ -77,29 +91,18 @@ create or replace view {{ relation }} {{ bigquery_view_options(config, model) }}
 
 {% macro bigquery__get_replace_view_sql(relation, sql) %}{% do return(create_view_as(relation, sql)) %}{% endmacro %}
 
-{% macro bigquery__get_create_materialized_view_as_sql(relation, sql) %}
-  {% do rabbet_unsupported('a materialized view') %}
-{% endmacro %}
-
 {# A script must start with its declarations, and `_dbt_max_partition` is one. #}
 {% macro bigquery__rabbet_sql_header() -%}
   {% set partition = adapter.parse_partition_by(config.get('partition_by'))
                      if execute and model is defined and model and '_dbt_max_partition' in (model.get('compiled_code') or '') -%}
   {% if partition -%}
-declare _dbt_max_partition {{ partition.data_type }}
+    {% set column = partition.time_partitioning_field() if partition.time_ingestion_partitioning else partition.field -%}
+declare _dbt_max_partition {{ partition.data_type_for_partition() }}
     {%- if load_cached_relation(this) %} default (
-  select max({{ partition.field }}) from {{ this }} where {{ partition.field }} is not null
+  select max({{ column }}) from {{ this }} where {{ column }} is not null
 )   {%- endif %};
 {% endif -%}
   {{ config.get('sql_header') or '' }}
-{%- endmacro %}
-
-{% macro bigquery__get_table_columns_and_constraints() -%}
-  {% for name in model.columns if '.' in name -%}
-    {% do rabbet_unsupported('a contract on the nested field `%s` (declare its column as a whole `struct<…>`)' % name) -%}
-  {% endfor -%}
-  {% set keys = '(primary key( \\([^)]*\\))?|references [^(\\n]+\\([^)]*\\))' -%}
-  {{ modules.re.sub(keys, '\\1 not enforced', table_columns_and_constraints()) }}
 {%- endmacro %}
 
 {% macro bigquery__can_clone_table() %}{% do return(true) %}{% endmacro %}

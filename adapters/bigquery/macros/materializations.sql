@@ -1,11 +1,19 @@
-{# Where seeds, snapshots and incremental models differ on BigQuery. #}
+{# The `copy` materialization, and where seeds and snapshots differ on BigQuery. #}
 
-{% macro bigquery__rabbet_default_strategy(unique_key) %}{% do return('merge') %}{% endmacro %}
-
-{% macro bigquery__get_merge_unique_key_match(source_unique_key, target_unique_key) %}
-  {% set both_null = '({0} is null and {1} is null) or ' if adapter.behavior.enable_truthy_nulls_equals_macro.no_warn else '' %}
-  {% do return((both_null ~ '{0} = {1}').format(source_unique_key, target_unique_key)) %}
-{% endmacro %}
+{% materialization copy, adapter='bigquery' %}
+  {% set existing, relation, sources = load_cached_relation(this), this.incorporate(type='table'), [] %}
+  {% for named in model.refs %}
+    {% do sources.append(ref(*[named.get('package'), named.name] | select, version=named.get('version'))) %}
+  {% endfor %}
+  {% for named in model.sources %}{% do sources.append(source(*named)) %}{% endfor %}
+  {% set mode = config.get('copy_materialization') or 'table' %}
+  {% do rabbet_begin(relation) %}
+  {# A copy takes every row, whatever a dry run asks for. #}
+  {% do store_result('main', response='OK' if flags.EMPTY and existing else adapter.copy_table(sources, relation, mode)) %}
+  {% do run_hooks(post_hooks) %}
+  {% do rabbet_publish(relation, existing, rebuilt=false) %}
+  {% do return(rabbet_commit(relation)) %}
+{% endmaterialization %}
 
 {% macro bigquery__snapshot_merge_sql(target, source, insert_cols) -%}
   {{ rabbet_merge_snapshot(target, source, insert_cols) }}

@@ -20,10 +20,7 @@ select * from (
 {%- endmacro %}
 
 {% macro bigquery__alter_relation_add_remove_columns(relation, add_columns=none, remove_columns=none) -%}
-  {% set added, dropped = [], [] -%}
-  {% for column in add_columns or [] %}{% do added.append('add column %s %s' % (column.quoted, column.data_type)) %}{% endfor -%}
-  {% for column in remove_columns or [] %}{% do dropped.append('drop column ' ~ column.quoted) %}{% endfor -%}
-  {% for changes in [added, dropped] if changes %}{% do run_query('alter table %s %s' % (relation, changes | join(', '))) %}{% endfor %}
+  {% do adapter.alter_table_add_remove_columns(relation, add_columns, remove_columns) %}
 {%- endmacro %}
 
 {# `alter column` only widens a number. For any other change the table is written anew. #}
@@ -32,7 +29,9 @@ select * from (
   {% set held = adapter.get_exact_columns(relation) | selectattr('name', '==', column_name) | map(attribute='data_type') | join -%}
   {% set numbers = ['INT64', 'NUMERIC', 'BIGNUMERIC', 'FLOAT64'] -%}
   {% set widens = held in numbers[:2] and new_column_type | upper in numbers[numbers.index(held) + 1:] -%}
-  {% if not widens and bigquery_has_policy(relation) -%}
+  {% if not widens and partition and partition.time_ingestion_partitioning -%}
+    {% do exceptions.raise_database_error('a copy of %s would lose its times of ingestion, so `%s` needs --full-refresh for its new type' % (relation, column_name)) -%}
+  {% elif not widens and bigquery_has_policy(relation) -%}
     {% do exceptions.raise_database_error(
       'the column `%s` can take its new type only in a copy of %s, which would lose its policies and what they hide.\n' % (column_name, relation)
       ~ 'Cast the column in the query to the type that it has, or use --full-refresh.'

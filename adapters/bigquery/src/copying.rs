@@ -48,8 +48,16 @@ pub fn land(kind: Kind) -> Landing {
     })
 }
 
-/// A load job converts no types, so files go into a table of strings. It expires if a run dies.
+/// Those that a load job reads from text as a `cast` does.
+const LOADABLE: [&str; 10] =
+    ["STRING", "INT64", "FLOAT64", "NUMERIC", "BIGNUMERIC", "BOOLEAN", "DATE", "TIME", "DATETIME", "TIMESTAMP"];
+
+/// A seed goes straight into its table, by load jobs, which are free. Other tables are written too often for the daily
+/// quota on those. Their files go into a table of strings, which expires if a run dies.
 pub fn load(load: &Load) -> LoadMethod {
+    if load.is_seed && load.columns.iter().all(|column| LOADABLE.contains(&column.data_type.as_str())) {
+        return LoadMethod::Append;
+    }
     let insert = format!("insert into {} ({})", load.target, commas(&load.columns));
     let [project, dataset] =
         [&load.target.database, &load.target.schema].map(|part| part.as_deref().unwrap_or_default());

@@ -5,7 +5,7 @@ use rabbet_sdk::sql::commas;
 use rabbet_sdk::upsert::{self, SOURCE, TARGET};
 use rabbet_sdk::{Batch, Column, Fault, Plan, Strategy};
 
-use crate::partition::Partition;
+use crate::partition::{INGESTION_TIME, Partition};
 
 pub fn plan(batch: &Batch, merge: fn(&Batch) -> Result<Plan, Fault>) -> Result<Plan, Fault> {
     let partition = partition(batch)?;
@@ -46,6 +46,10 @@ fn partition(batch: &Batch) -> Result<Option<Partition>, Fault> {
         None if replaces_partitions(strategy) => {
             Err(Fault::new(format!("on BigQuery `{strategy}` replaces partitions, so it needs `partition_by`")))
         }
+        Some(Partition { is_ingestion_time: true, .. }) if matches!(strategy, Strategy::Append | Strategy::Auto) => {
+            Err(Fault::new(format!("`{strategy}` cannot set a row's {INGESTION_TIME}"))
+                .hint("with `time_ingestion_partitioning`, use `merge`, `insert_overwrite` or `microbatch`"))
+        }
         Some(Partition { granularity, .. }) if *strategy == Strategy::Microbatch && granularity != size => {
             Err(Fault::new(format!("a batch of a {size} cannot replace partitions of a {granularity}"))
                 .hint("give `partition_by` the `granularity` that `batch_size` has"))
@@ -56,7 +60,8 @@ fn partition(batch: &Batch) -> Result<Option<Partition>, Fault> {
 
 /// A condition that holds for every row, and satisfies `require_partition_filter`.
 fn any_partition(batch: &Batch, partition: Option<&Partition>, alias: &str) -> Option<String> {
-    let field = &partition.filter(|_| batch.config.get("require_partition_filter") == Some(&Value::Bool(true)))?.field;
+    let is_required = batch.config.get("require_partition_filter") == Some(&Value::Bool(true));
+    let field = partition.filter(|_| is_required)?.column();
     Some(format!("{alias}.{field} is null or {alias}.{field} is not null"))
 }
 
@@ -86,13 +91,17 @@ fn overwrite(batch: &Batch, partition: &Partition) -> Result<Plan, Fault> {
     let (replaced, rows) = if listed.is_empty() {
         statements.push(format!(
             "declare rabbet_partitions array<{}> default (\n  select array_agg(distinct {own} ignore nulls) from {staged} as {SOURCE}\n)",
-            partition.data_type,
+            partition.column_type(),
         ));
-        ("unnest(rabbet_partitions)".into(), less_stored_nulls(batch, &partition.field))
+        let rows =
+            if partition.is_ingestion_time { staged.to_string() } else { less_stored_nulls(batch, &partition.field) };
+        ("unnest(rabbet_partitions)".into(), rows)
     } else if partition.copies {
         // A copy takes the whole partition that each value lies in, and no other row.
         let copied = format!("({})", commas(listed.iter().map(|value| partition.around(value))));
         (copied.clone(), format!("(select * from {staged} as {SOURCE} where {own} in {copied})"))
+    } else if partition.is_ingestion_time {
+        (format!("({})", commas(listed.iter().map(|value| partition.around(value)))), staged.to_string())
     } else {
         (format!("({})", commas(listed)), staged.to_string())
     };

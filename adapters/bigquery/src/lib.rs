@@ -67,8 +67,11 @@ impl Dialect for BigQuery {
     }
 
     fn call(call: &MethodCall) -> Result<Value, Fault> {
-        let raw = call.args.first().or(call.kwargs.get("raw_partition_by"));
-        Ok(Partition::read(raw)?.map_or(Value::Null, |partition| partition.for_jinja()))
+        let argument = call.args.first();
+        match call.name.as_str() {
+            "columns_of_schema" => metadata::columns_of_schema(argument.unwrap_or(&Value::Null)),
+            _ => Ok(Partition::read(argument)?.map_or(Value::Null, |partition| partition.for_jinja())),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use rabbet_sdk::{Fault, Metadata, MetadataRows, Relation, Schema, ServiceCall};
 use serde::Deserialize;
 
 use crate::catalog;
-use crate::table::{Reference, Table};
+use crate::table::{Field, Reference, Table};
 
 pub fn call(question: &Metadata, only: &[Relation]) -> Option<ServiceCall> {
     let datasets = |schemas: &[Schema]| -> Vec<_> {
@@ -70,8 +70,12 @@ pub fn rows(question: &Metadata, resources: &[Value]) -> Result<MetadataRows, Fa
         }
         Metadata::Columns { .. } => {
             let tables = read::<Table>(resources)?;
-            rows.extend(tables.iter().flat_map(Table::fields).map(|it| vec![json!(it.name), json!(it.whole_type())]));
-            named(&["name", "type"])
+            for field in tables.iter().flat_map(Table::fields) {
+                let (name, whole, unknown) = (json!(field.name), json!(field.whole_type()), Value::Null);
+                let sizes = [unknown.clone(), unknown.clone(), unknown];
+                rows.push([&[name, whole.clone()][..], &sizes, &[whole, json!(field.is_required())]].concat());
+            }
+            named(&["name", "type", "size", "precision", "scale", "whole_type", "is_required"])
         }
         Metadata::Catalog { .. } => {
             rows.extend(read::<Table>(resources)?.iter().flat_map(catalog::rows));
@@ -80,6 +84,12 @@ pub fn rows(question: &Metadata, resources: &[Value]) -> Result<MetadataRows, Fa
         _ => return Err(Fault::new("no call of BigQuery's API answers this question")),
     };
     Ok(MetadataRows { columns, rows })
+}
+
+/// The name and the whole type of each field of a query's or a table's schema.
+pub fn columns_of_schema(schema: &Value) -> Result<Value, Fault> {
+    let fields = read::<Field>(schema["fields"].as_array().map_or(&[], Vec::as_slice))?;
+    Ok(fields.iter().map(|field| json!([field.name, field.whole_type()])).collect())
 }
 
 fn read<'a, T: Deserialize<'a>>(resources: &'a [Value]) -> Result<Vec<T>, Fault> {

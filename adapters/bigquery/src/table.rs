@@ -91,6 +91,10 @@ impl Field {
         }
     }
 
+    pub fn is_required(&self) -> bool {
+        self.mode.as_deref() == Some("REQUIRED")
+    }
+
     /// As a `cast` takes it, and so without sizes.
     pub fn whole_type(&self) -> String {
         let item = match (self.base_type(), &self.range_element_type) {

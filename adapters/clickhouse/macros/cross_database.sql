@@ -94,3 +94,8 @@ where from_field is not null and from_field not in (select {{ field }} from {{ t
 {% macro clickhouse__get_limit_sql(sql, limit) -%}
   {{ dbt.default__get_limit_sql('select * from (\n%s\n)' % sql if limit is not none and 'settings' in sql | lower else sql, limit) }}
 {%- endmacro %}
+
+{# dbt-clickhouse takes the two texts without their quotes, and packages pass them with. #}
+{% macro clickhouse__replace(field, old_chars, new_chars) -%}
+  replaceAll({{ field }}{% for text in [old_chars, new_chars] %}, {{ text if "'" in text | string else "'%s'" % text }}{% endfor %})
+{%- endmacro %}

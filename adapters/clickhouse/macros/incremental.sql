@@ -64,11 +64,20 @@
 insert into {{ next }} ({{ held }})
 select {{ held }} from {{ table }} as DBT_INTERNAL_DEST
 where not ifNull(({{ matches | join('\n) and (') }}
-), false);
-{{ get_insert_into_sql(next, batch.temp_relation, batch.dest_columns) }};
+), false) {{ clickhouse_insert_settings() }};
+{{ clickhouse_with_settings(get_insert_into_sql(next, batch.temp_relation, batch.dest_columns)) }};
 {{ clickhouse_exchange_sql(next, table) }};
 {{ get_drop_sql(next) }}
 {%- endmacro %}
+
+{# A limit such as `max_partitions_per_insert_block` is for the insert. Those that choose rows were for the model's query. #}
+{% macro clickhouse_insert_settings() %}
+  {% set settings = dict(config.get('query_settings') or {}) %}
+  {% for name in ['final', 'limit', 'offset', 'additional_result_filter'] %}{% do settings.pop(name, none) %}{% endfor %}
+  {% do return(clickhouse_settings(settings)) %}
+{% endmacro %}
+
+{% macro clickhouse_with_settings(insert) %}{% do return((insert ~ '\n' ~ clickhouse_insert_settings()) | trim) %}{% endmacro %}
 
 {# Makes an empty twin of the table, under a name that no other run fills or exchanges. #}
 {% macro clickhouse_next_table(table) %}
@@ -100,7 +109,7 @@ from system.parts where active and database = {{ rabbet_literal(table.schema) }}
     {% do exceptions.raise_compiler_error('`insert_overwrite` needs `partition_by`, and takes no `unique_key` or predicates') -%}
   {% endif -%}
   {% set table, next = arg_dict.target_relation, clickhouse_next_table(arg_dict.target_relation) -%}
-  {% do run_query(get_insert_into_sql(next, arg_dict.temp_relation, arg_dict.dest_columns)) -%}
+  {% do run_query(clickhouse_with_settings(get_insert_into_sql(next, arg_dict.temp_relation, arg_dict.dest_columns))) -%}
   {% set changes = [] -%}
   {% for row in run_query('select distinct _partition_id from %s settings final = 0' % next) -%}
     {% if row[0] == 'all' -%}

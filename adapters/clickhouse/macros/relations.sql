@@ -46,6 +46,7 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 
 {% macro clickhouse__rabbet_put_in_place(fresh, relation) %}
   {% set existing = load_cached_relation(relation) %}
+  {% if existing and existing.type == 'dictionary' %}{% do adapter.drop_relation(existing) %}{% set existing = none %}{% endif %}
   {% if not existing %}{% do return(dbt.default__rabbet_put_in_place(fresh, relation)) %}{% endif %}
   {% do run_query(clickhouse_exchange_sql(fresh, relation)) %}
   {% do adapter.cache_added(relation) %}
@@ -54,7 +55,15 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 
 {% macro clickhouse_exchange_sql(one, other) %}exchange tables {{ one }} and {{ other }}{{ on_cluster_clause(other) }}{% endmacro %}
 
-{% macro clickhouse__get_drop_sql(relation) %}drop table if exists {{ relation }}{{ on_cluster_clause(relation, true) }}{% endmacro %}
+{% macro clickhouse__get_drop_sql(relation) -%}
+  drop {{ 'dictionary' if relation.type == 'dictionary' else 'table' }} if exists {{ relation }}{{ on_cluster_clause(relation, true) }}
+{%- endmacro %}
+
+{% macro clickhouse__can_clone_table() %}{% do return('MergeTree' in (config.get('engine') or 'MergeTree')) %}{% endmacro %}
+
+{% macro clickhouse__create_or_replace_clone(this_relation, defer_relation) -%}
+  create or replace table {{ this_relation }}{{ on_cluster_clause(this_relation) }} clone as {{ defer_relation }}
+{%- endmacro %}
 
 {% macro clickhouse__rename_relation(from_relation, to_relation) -%}
   {% call statement('rename_relation') -%}

@@ -39,13 +39,7 @@ select * from {{ clickhouse_query(get_select_subquery(sql) if rabbet_has_contrac
 {% macro clickhouse_storage() -%}
   {% set key = clickhouse_replacing_key() -%}
   {% set engine = config.get('engine') or ('ReplacingMergeTree' if key else 'MergeTree') -%}
-  {% set settings = {} -%}
-  {% if key %}{% do settings.update(allow_nullable_key=1) %}{% endif -%}
-  {# A replicated table would drop an insert that repeats an earlier one, also after a delete. -#}
-  {% if 'MergeTree' in engine and not target.allow_automatic_deduplication -%}
-    {% do settings.update(replicated_deduplication_window=0) -%}
-  {% endif -%}
-  {% do settings.update(config.get('settings') or {}) -%}
+  {% set settings = clickhouse_table_settings(engine, dict(dict(allow_nullable_key=1) if key else {}, **(config.get('settings') or {}))) -%}
 engine = {{ engine }}
   {%- if 'MergeTree' in engine %}
 order by ({{ rabbet_as_list(config.get('order_by') or key) | join(', ') or 'tuple()' }})
@@ -58,6 +52,12 @@ ttl {{ rabbet_as_list(config.get('ttl')) | join(', ') }}
   {%- endif %}
 {{ clickhouse_settings(settings) }}
 {%- endmacro %}
+
+{# A replicated table would drop an insert that repeats an earlier one, also after a delete. #}
+{% macro clickhouse_table_settings(engine, given) %}
+  {% set keeps_repeats = 'MergeTree' in engine and not target.allow_automatic_deduplication %}
+  {% do return(dict(dict(replicated_deduplication_window=0) if keeps_repeats else {}, **(given or {}))) %}
+{% endmacro %}
 
 {# The key's parts, if the engine is to replace rows by it. Where its config rules that out, `auto` deletes instead. #}
 {% macro clickhouse_replacing_key() %}

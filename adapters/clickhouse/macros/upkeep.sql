@@ -43,6 +43,7 @@ select 1 where (select count() from {{ table }} settings final = 0) > (select co
   would never bring the rest. So a mark stands beside the table for as long as such an insert runs.
 #}
 {% macro clickhouse_in_place_sql(batch, sql) -%}
+  {% set sql = clickhouse_with_settings(sql) -%}
   {% if batch.temp_relation is string %}{% do return(sql) %}{% endif -%}
   {% set is_large %}
 select sum(rows) >= getSetting('min_insert_block_size_rows') or sum(data_uncompressed_bytes) >= getSetting('min_insert_block_size_bytes')

@@ -29,18 +29,22 @@
       % (writers[0][0], writers[0][1], relation)
     ) %}
   {% endif %}
-  {% set mode = incremental_validate_on_schema_change(config.get('mv_on_schema_change') or 'fail') %}
-  {% if mode != 'ignore' %}
-    {% set shape = make_temp_relation(relation) %}
-    {% do adapter.stage(get_create_table_as_sql(true, shape, get_empty_subquery_sql(select)), shape, relation) %}
-    {% set changes = check_for_schema_changes(shape, relation) %}
-    {% if changes.schema_changed and mode == 'fail' %}
-      {% do exceptions.raise_compiler_error(rabbet_describe_changes(relation, changes) | replace('on_schema_change', 'mv_on_schema_change')) %}
-    {% endif %}
-    {% do process_schema_changes(mode, shape, relation) %}
-  {% endif %}
+  {% do clickhouse_follow_columns(relation, select, 'mv_on_schema_change', 'fail') %}
   {% call noop_statement('main', 'kept: a materialized view writes into it') %}{{ select }}{% endcall %}
   {% do return(none) %}
+{% endmacro %}
+
+{# Changes the table's columns to the query's, as the config `setting` says. #}
+{% macro clickhouse_follow_columns(relation, select, setting, default) %}
+  {% set mode = incremental_validate_on_schema_change(config.get(setting) or default) %}
+  {% if mode == 'ignore' %}{% do return(none) %}{% endif %}
+  {% set shape = make_temp_relation(relation) %}
+  {% do adapter.stage(get_create_table_as_sql(true, shape, get_empty_subquery_sql(select)), shape, relation) %}
+  {% set changes = check_for_schema_changes(shape, relation) %}
+  {% if changes.schema_changed and mode == 'fail' %}
+    {% do exceptions.raise_compiler_error(rabbet_describe_changes(relation, changes) | replace('on_schema_change', setting)) %}
+  {% endif %}
+  {% do process_schema_changes(mode, shape, relation) %}
 {% endmacro %}
 
 {% macro clickhouse_has_own_view(writers) %}

@@ -3,7 +3,8 @@
 use rabbet_sdk::sql::{commas, escaped_literal};
 use rabbet_sdk::{Metadata, Relation, Schema};
 
-const KIND: &str = "multiIf(t.engine = 'View', 'view', t.engine = 'MaterializedView', 'materialized_view', 'table')";
+const KIND: &str = "multiIf(t.engine = 'View', 'view', t.engine = 'MaterializedView', 'materialized_view', \
+                    t.engine = 'Dictionary', 'dictionary', 'table')";
 
 pub fn query(question: &Metadata) -> Option<String> {
     Some(match question {

@@ -21,6 +21,10 @@ pub struct Capabilities {
     pub autocommit: bool,
     /// Whether a batch is staged in a real table beside its target, for want of temporary ones.
     pub stages_in_schema: bool,
+    /// Whether each query that reads rows is billed, so that none is sent only to look at a batch.
+    pub bills_queries: bool,
+    /// Whether the query comment follows a statement by default, because the warehouse drops a leading one.
+    pub appends_query_comment: bool,
     /// Whether each load of a seed makes a new table, which takes the old one's place only once it is full.
     pub rebuilds_seeds: bool,
     /// Whether the protocol's reset leaves settings behind, so that a connection with some is closed instead.

@@ -52,6 +52,9 @@ pub struct Descriptor {
     /// Texts by which to know an error that only says that a relation is absent.
     #[serde(default)]
     pub absent_relation_errors: Vec<String>,
+    /// Texts by which to know that a schema may not be listed. Its relations are then looked up one by one.
+    #[serde(default)]
+    pub unlistable_errors: Vec<String>,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]
@@ -180,8 +183,12 @@ pub struct RelationRules {
     pub renameable: Vec<String>,
     /// Relation types that `create or replace` works on.
     pub replaceable: Vec<String>,
-    /// Further members of a relation, each with the one value that it always has.
+    /// Further members of a relation, each with its value. A name that ends in `()` is a method.
     pub constants: BTreeMap<String, Value>,
+    /// By a table's format, in lower case, the `constants` that have another value.
+    pub formats: BTreeMap<String, BTreeMap<String, Value>>,
+    /// Whether a source that names a `database` and no `schema` means that database as its schema.
+    pub source_database_is_schema: bool,
 }
 
 impl Default for RelationRules {
@@ -200,6 +207,8 @@ impl Default for RelationRules {
             renameable: Vec::new(),
             replaceable: Vec::new(),
             constants: BTreeMap::new(),
+            formats: BTreeMap::new(),
+            source_database_is_schema: false,
         }
     }
 }
@@ -233,6 +242,14 @@ pub struct ColumnRules {
     pub described: bool,
     /// Whether a described column's `dtype` stays whole, as in `array<decimal(10,2)>`.
     pub whole_types: bool,
+    /// Whether `ARRAY<…>` and `STRUCT<…>` types exist, which Jinja sees as a `dtype`, a `mode` and `fields`.
+    pub records: bool,
+    /// The size that a string with none counts as.
+    pub default_string_size: u64,
+    /// Further methods of a column, each true if its type's name starts with this text.
+    pub type_tests: BTreeMap<String, String>,
+    /// Attributes of a column, each true if this wraps its type, as `Nullable` does in `Nullable(String)`.
+    pub wrappers: BTreeMap<String, String>,
 }
 
 impl Default for ColumnRules {
@@ -250,6 +267,10 @@ impl Default for ColumnRules {
             structs: false,
             described: false,
             whole_types: false,
+            records: false,
+            default_string_size: 256,
+            type_tests: BTreeMap::new(),
+            wrappers: BTreeMap::new(),
         }
     }
 }

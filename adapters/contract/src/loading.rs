@@ -12,6 +12,9 @@ pub struct Load {
     /// Whether the open transaction has just created or truncated the table.
     #[serde(default)]
     pub is_new: bool,
+    /// Whether the rows are a seed's, and not an extract's or a record of rabbet's own.
+    #[serde(default)]
+    pub is_seed: bool,
     /// Letters and digits that no other load has, for the names of scratch places.
     #[serde(default)]
     pub id: String,

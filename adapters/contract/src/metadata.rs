@@ -20,7 +20,8 @@ pub enum Metadata {
     Relations { schemas: Vec<Schema> },
     /// For each view on a relation in these schemas: its schema and name, then that relation's schema and name.
     Dependents { schemas: Vec<Schema> },
-    /// In order: name, type as `information_schema` has it, string size, precision, scale, whole type.
+    /// In order: name, type as `information_schema` has it, string size, precision, scale, whole type, and
+    /// optionally whether it takes no null.
     /// For a relation that is absent, no rows or an error. A relation with no schema is a temporary one.
     Columns { relation: Relation },
     /// For each column of each index or key, in order: the index's name, whether it is unique, its method, the

@@ -63,12 +63,8 @@ as (
   {% do return({}) %}
 {% endmacro %}
 
-{# Runs the header, and speaks up about the configs that rabbet cannot honour. #}
 {% macro databricks_prepare_statement() %}
   {% if config.get('catalog_name') %}{% do rabbet_unsupported('`catalog_name` (a catalog integration)') %}{% endif %}
-  {% for name in ['databricks_compute', 'query_tags'] if config.get(name) %}
-    {% do adapter.warn_once('The model config `%s` is not supported, so models run as the profile says.' % name) %}
-  {% endfor %}
   {% if config.get('sql_header') %}{% do adapter.run_sql_header(config.get('sql_header')) %}{% endif %}
 {% endmacro %}
 

@@ -114,3 +114,18 @@ select * from values {% for row in rows or [names] -%}
   {% set typed = names | join(', ') | replace('column_index', 'cast(column_index as int) as column_index') %}
   {% do return(run_query('select %s from (%s) as described' % (typed, databricks_rows_sql(rows, names)))) %}
 {% endmacro %}
+
+{% macro databricks__get_relation_last_modified(information_schema, relations) %}
+  {% set selects = [] %}
+  {% for relation in relations %}
+    {% set named = 'select %s as `schema`, %s as identifier, %s as snapshotted_at' % (
+      rabbet_literal(relation.schema), rabbet_literal(relation.identifier), current_timestamp()) %}
+    {% do selects.append(
+      '%s, max(timestamp) as last_modified from (describe history %s)' % (named, relation) if databricks_is_hive(relation)
+      else '%s, last_altered as last_modified from `system`.`information_schema`.`tables` where table_catalog = %s and table_schema = %s and table_name = %s' % (
+        named, rabbet_literal(relation.database | lower), rabbet_literal(relation.schema | lower), rabbet_literal(relation.identifier | lower))
+    ) %}
+  {% endfor %}
+  {% call statement('last_modified', fetch_result=true) %}{{ selects | join('\nunion all\n') }}{% endcall %}
+  {% do return(load_result('last_modified')) %}
+{% endmacro %}

@@ -16,6 +16,7 @@
 
 {# Rows that were to be masked are never built without their masks. #}
 {% macro databricks__rabbet_configure_session() %}
+  {% do databricks_route_node() %}
   {% if not databricks_declared_masks() %}{% do return(none) %}{% endif %}
   {% if model.resource_type != 'model' %}
     {% do rabbet_unsupported('`column_mask` on a ' ~ model.resource_type) %}

@@ -6,7 +6,15 @@
     {% set text = snowflake_description(column.name, column_dict) -%}
     {% if text is not none %}{% do clauses.append('column %s comment %s' % (column.quoted, rabbet_literal(text))) %}{% endif -%}
   {% endfor -%}
-  {{ 'alter table %s alter %s' % (relation, clauses | join(', ')) if clauses }}
+  {{ 'alter %s %s alter %s' % (snowflake_table_words(relation), relation, clauses | join(', ')) if clauses }}
+{%- endmacro %}
+
+{% macro snowflake__alter_relation_comment(relation, relation_comment) -%}
+  {% if relation.is_view or relation.is_function -%}
+    {{ default__alter_relation_comment(relation, relation_comment) }}
+  {%- else -%}
+    alter {{ 'dynamic table' if relation.is_dynamic_table else snowflake_table_words(relation) }} {{ relation }} set comment = {{ rabbet_literal(relation_comment) }}
+  {%- endif %}
 {%- endmacro %}
 
 {% macro snowflake_view_columns(select) %}

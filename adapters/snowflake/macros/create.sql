@@ -2,17 +2,26 @@
 
 {% macro snowflake__rabbet_rebuild(relation, select) %}
   {% set existing = load_cached_relation(relation) %}
-  {% if existing and existing.type != relation.type %}
+  {% set has_iceberg = existing and (existing.is_iceberg_format or (not relation.is_view and snowflake_wants_iceberg(config))) %}
+  {% if has_iceberg and (existing.type != relation.type or snowflake_changes_format(existing)) %}
+    {# An Iceberg table is not built under another name, so its query is tried before the old relation goes. #}
+    {% do get_column_schema_from_query(select, rabbet_sql_header()) %}
+    {% do adapter.drop_relation(existing) %}
+  {% elif existing and existing.type != relation.type %}
     {% do return(rabbet_put_in_place(rabbet_build_aside(relation, select), relation)) %}
   {% endif %}
   {% call statement('main') %}{{ get_create_sql(relation, select) }}{% endcall %}
+  {% if not relation.is_view and snowflake_wants_iceberg(config) %}{% do adapter.cache_added(relation.incorporate(table_format='iceberg')) %}{% endif %}
   {% do return(none) %}
 {% endmacro %}
 
 {# The key is checked in a temporary table. One with the model's policies might not show all its rows. #}
 {% macro snowflake__rabbet_first_build(relation, select, strategy) %}
   {% if strategy == 'auto' and config.get('unique_key') %}
-    {% do return(rabbet_rebuild(relation, 'select * from ' ~ rabbet_stage_with_one_row_a_key(relation, select))) %}
+    {% set staged = rabbet_stage_with_one_row_a_key(rabbet_with_suffix(relation, '__dbt_rows'), select) %}
+    {% set backup = rabbet_rebuild(relation, 'select * from ' ~ staged) %}
+    {% do adapter.unstage(staged) %}
+    {% do return(backup) %}
   {% endif %}
   {% do return(dbt.default__rabbet_first_build(relation, select, strategy)) %}
 {% endmacro %}
@@ -33,36 +42,39 @@
   {% do return(fresh) %}
 {% endmacro %}
 
-{% macro snowflake__create_table_as(temporary, relation, compiled_code, language='sql') -%}
-  {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(compiled_code) %}{% endif -%}
-{{ rabbet_sql_header() }}
-  {% if temporary -%}
-create or replace {{ snowflake_staging_kind(relation) }} table {{ relation }} as (
-{{ compiled_code }}
-);
-  {%- else -%}
-{{ snowflake_table_sql(relation, compiled_code) }}
-  {%- endif %}
-{%- endmacro %}
-
-{# A view would run the model again for each check, so `view` gets a table too. #}
-{% macro snowflake_staging_kind(relation) %}
-  {% set kind = config.get('tmp_relation_type') or 'table' %}
-  {% if kind not in ['table', 'transient', 'view'] %}
-    {% do exceptions.raise_compiler_error('`tmp_relation_type` must be `table`, `transient` or `view`, not ' ~ kind) %}
-  {% elif kind == 'view' %}
-    {% do adapter.warn_once('`tmp_relation_type: view` has no effect: each batch is staged in a temporary table.') %}
-  {% elif kind == 'transient' %}
-    {% do adapter.drop_after_node(relation) %}
-  {% endif %}
-  {% do return('transient' if kind == 'transient' else 'temporary') %}
+{% macro snowflake__get_create_sql(relation, sql) %}
+  {% set create = snowflake__get_create_dynamic_table_as_sql if relation.is_dynamic_table else default__get_create_sql %}
+  {% do return(create(relation, sql)) %}
 {% endmacro %}
 
-{% macro snowflake_table_sql(relation, select) -%}
-  {% set keys = rabbet_as_list(config.get('cluster_by')) | join(', ') -%}
+{% macro snowflake__create_table_as(temporary, relation, compiled_code, language='sql') -%}
+  {% if temporary %}{% do return(snowflake__create_table_temporary_sql(relation, compiled_code)) %}{% endif -%}
+  {% set create = snowflake__create_table_built_in_sql if snowflake_wants_iceberg(config) else snowflake__create_table_info_schema_sql -%}
+  {% do return(create(relation, compiled_code)) %}
+{%- endmacro %}
+
+{% macro snowflake__create_table_info_schema_sql(relation, compiled_code) -%}
+  {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(compiled_code) %}{% endif -%}
+{{ rabbet_sql_header() }}
+{{ snowflake_table_sql(relation, compiled_code) }}
+{%- endmacro %}
+
+{% macro snowflake__create_table_built_in_sql(relation, compiled_code) -%}
+  {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(compiled_code) %}{% endif -%}
+{{ rabbet_sql_header() }}
+{{ snowflake_table_sql(relation, compiled_code, is_iceberg=true) }}
+{%- endmacro %}
+
+{% macro snowflake_table_sql(relation, select, is_iceberg=false) -%}
+  {% set keys, partitions = rabbet_as_list(config.get('cluster_by')) | join(', '), rabbet_as_list(config.get('partition_by')) | join(', ') -%}
   {% set select = get_select_subquery(select) if rabbet_has_contract() else select -%}
-create or replace {{ snowflake_table_kind() }} {{ relation }}
+  {% set table = 'iceberg table' if is_iceberg else 'table' -%}
+create or replace {{ table if is_iceberg else snowflake_table_kind() }} {{ relation }}
   {{- ' ' ~ get_table_columns_and_constraints() if rabbet_has_contract() }}
+  {{- ' partition by (%s)' % partitions if is_iceberg and partitions }}
+  {{- snowflake_iceberg_clauses([
+    'iceberg_version', 'storage_serialization_policy', 'data_retention_time_in_days', 'max_data_extension_time_in_days',
+  ]) if is_iceberg }}
   {{- ' copy grants' if config.get('copy_grants') }}
   {{- ' copy tags' if config.get('copy_tags') }}
   {{- snowflake_governance() }}
@@ -70,18 +82,16 @@ create or replace {{ snowflake_table_kind() }} {{ relation }}
 {{ 'select * from (\n%s\n) order by %s' % (select, keys) if keys else select }}
 );
   {%- if keys %}
-alter table {{ relation }} cluster by ({{ keys }});
+alter {{ table }} {{ relation }} cluster by ({{ keys }});
     {%- if config.get('automatic_clustering') %}
-alter table {{ relation }} resume recluster;
+alter {{ table }} {{ relation }} resume recluster;
     {%- endif %}
   {%- endif %}
 {%- endmacro %}
 
+{# As in dbt, a seed with an Iceberg config gets a permanent table of Snowflake's own format. #}
 {% macro snowflake_table_kind() %}
-  {% if config.get('catalog_name') or (config.get('table_format') or 'default') | lower != 'default' %}
-    {% do rabbet_unsupported('an Iceberg table (`table_format`, `catalog_name`)') %}
-  {% endif %}
-  {% do return('transient table' if config.get('transient', true) else 'table') %}
+  {% do return('transient table' if config.get('transient', true) and not snowflake_wants_iceberg(config) else 'table') %}
 {% endmacro %}
 
 {% macro snowflake_governance() -%}
@@ -89,7 +99,9 @@ alter table {{ relation }} resume recluster;
   {{- ' with tag (%s)' % config.get('table_tag') if config.get('table_tag') }}
 {%- endmacro %}
 
-{% macro snowflake__create_view_as(relation, sql) -%}
+{% macro snowflake__create_view_as(relation, sql) %}{% do return(snowflake__create_view_as_with_temp_flag(relation, sql)) %}{% endmacro %}
+
+{% macro snowflake_view_sql(relation, sql) -%}
   {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(sql) %}{% endif -%}
 {{ rabbet_sql_header() }}
 create or replace {{ 'secure ' if config.get('secure') }}view {{ relation }}
@@ -110,7 +122,7 @@ create or replace {{ 'secure ' if config.get('secure') }}view {{ relation }}
 {% macro snowflake__can_clone_table() %}{% do return(true) %}{% endmacro %}
 
 {% macro snowflake__create_or_replace_clone(this_relation, defer_relation) -%}
-create or replace {{ snowflake_table_kind() }} {{ this_relation }} clone {{ defer_relation }}
+create or replace {{ 'iceberg table' if snowflake_table_words(this_relation) != 'table' else snowflake_table_kind() }} {{ this_relation }} clone {{ defer_relation }}
   {{- ' copy grants' if config.get('copy_grants') }}{{ ' copy tags' if config.get('copy_tags') }}
 {%- endmacro %}
 

@@ -5,18 +5,13 @@
 {% macro snowflake__support_multiple_grantees_per_dcl_statement() %}{% do return(false) %}{% endmacro %}
 
 {# Ownership, and grants to anything but a role, are left alone. #}
-{% macro snowflake__apply_grants(relation, grant_config, should_revoke=true) -%}
-  {% set held = {} -%}
-  {% for row in (run_query(get_show_grant_sql(relation)) if grant_config and should_revoke else []) -%}
-    {% if row['granted_to'] == 'ROLE' and row['privilege'] != 'OWNERSHIP' -%}
-      {% do held.setdefault(row['privilege'], []).append(snowflake_role(row['grantee_name'])) -%}
-    {% endif -%}
-  {% endfor -%}
-  {% set wanted = grant_config or {} -%}
-  {% set changes = get_dcl_statement_list(relation, diff_of_two_dicts(held, wanted), get_revoke_sql)
-                 + get_dcl_statement_list(relation, diff_of_two_dicts(wanted, held), get_grant_sql) -%}
-  {% if changes %}{% do call_dcl_statements(changes) %}{% endif %}
-{%- endmacro %}
+{% macro snowflake__adapter_standardize_grants_dict(grants_table) %}
+  {% set held = {} %}
+  {% for row in grants_table or [] if row['granted_to'] == 'ROLE' and row['privilege'] != 'OWNERSHIP' %}
+    {% do held.setdefault(row['privilege'], []).append(snowflake_role(row['grantee_name'])) %}
+  {% endfor %}
+  {% do return(held) %}
+{% endmacro %}
 
 {# A role's stored name as a project would write it. #}
 {% macro snowflake_role(name) %}

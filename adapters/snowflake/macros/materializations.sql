@@ -4,6 +4,14 @@
 
 {% macro snowflake__rabbet_null_safe_equal(left, right) %}{{ left }} is not distinct from {{ right }}{% endmacro %}
 
+{% macro snowflake__get_incremental_insert_overwrite_sql(arg_dict) %}
+  {% do return(adapter.dispatch('insert_overwrite_get_sql', 'dbt')(*rabbet_batch_arguments(arg_dict)[:4])) %}
+{% endmacro %}
+
+{% macro snowflake__insert_overwrite_get_sql(target, source, unique_key, dest_columns) %}
+  {% do return(rabbet_upsert_sql('insert_overwrite', target, source, unique_key, dest_columns, none)) %}
+{% endmacro %}
+
 {% macro snowflake__snapshot_merge_sql(target, source, insert_cols) -%}
   {{ rabbet_merge_snapshot(target, source, insert_cols) }}
 {%- endmacro %}
@@ -38,11 +46,10 @@ create {{ snowflake_table_kind() }} {{ relation }} {{ rabbet_seed_columns(rows) 
 
 {% macro snowflake__load_csv_rows(model, agate_table) %}
   {% if not load_cached_relation(this) %}{% do return(default__load_csv_rows(model, agate_table)) %}{% endif %}
-  {% set staged, columns = make_temp_relation(this), get_seed_column_quoted_csv(model, agate_table.column_names) %}
-  {% set overwrite = 'insert overwrite into %s (%s) select %s from %s' % (this, columns, columns, staged) %}
-  {% do run_query('create temporary table %s as select %s from %s where false' % (staged, columns, this)) %}
-  {% do adapter.load_seed(staged, agate_table, model.config.get('quote_columns')) %}
-  {% do run_query(overwrite) %}
-  {% do adapter.unstage(staged) %}
-  {% do return(overwrite) %}
+  {# On Snowflake a `truncate` is part of the transaction, as is each way of loading. #}
+  {% do run_query('begin') %}
+  {% do run_query('truncate table ' ~ this) %}
+  {% set loading = default__load_csv_rows(model, agate_table) %}
+  {% do run_query('commit') %}
+  {% do return(loading) %}
 {% endmacro %}

@@ -1,15 +1,5 @@
 {# Changing relations. A name without a schema would mean the session's, so each is written in full. #}
 
-{% macro snowflake__make_temp_relation(base_relation, suffix) %}
-  {% do return(rabbet_with_suffix(base_relation, suffix ~ modules.datetime.datetime.now().strftime('%H%M%S%f'))) %}
-{% endmacro %}
-
-{# A new schema becomes the session's own, which must not change what a later node's bare names mean. #}
-{% macro snowflake__create_schema(relation) %}
-  {% do adapter.reset_after_node() %}
-  {% do default__create_schema(relation) %}
-{% endmacro %}
-
 {% macro snowflake__rename_relation(from_relation, to_relation) -%}
   {% set type = from_relation.type or to_relation.type or 'table' -%}
   {% call statement('rename_relation') %}{{ rabbet_rename_sql(type, from_relation, to_relation.render()) }}{% endcall %}
@@ -38,8 +28,18 @@
 #}
 {% macro snowflake__alter_column_type(relation, column_name, new_column_type) -%}
   {% call statement('alter_column_type') -%}
-alter table {{ relation }} alter column {{ adapter.quote(column_name) }} set data type {{ new_column_type }}
+alter {{ snowflake_table_words(relation) }} {{ relation }} alter column {{ adapter.quote(column_name) }} set data type {{ new_column_type }}
   {%- endcall %}
+{%- endmacro %}
+
+{# An Iceberg table's strings take no length. #}
+{% macro snowflake__alter_relation_add_remove_columns(relation, add_columns=none, remove_columns=none) -%}
+  {% set table = snowflake_table_words(relation) -%}
+  {% for column in add_columns or [] -%}
+    {% set is_unsized = table != 'table' and snowflake_type_family(column.data_type) == 'text' -%}
+    {% do run_query('alter %s %s add column %s %s' % (table, relation, column.quoted, 'string' if is_unsized else column.data_type)) -%}
+  {% endfor -%}
+  {% for column in remove_columns or [] %}{% do run_query('alter %s %s drop column %s' % (table, relation, column.quoted)) %}{% endfor %}
 {%- endmacro %}
 
 {# Each statement commits, so all changes are checked before the first. #}

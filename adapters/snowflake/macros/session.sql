@@ -1,8 +1,8 @@
-{# A node's own warehouse and query tag. The session is replaced after such a node, so nothing is set back. #}
+{# A node's own warehouse and query tag. The connection sets both back when the node ends. #}
 
 {% macro snowflake__rabbet_configure_session() %}
   {% set warehouse = config.get('snowflake_warehouse') %}
-  {% if warehouse and warehouse != target.warehouse %}{% do run_query('use warehouse ' ~ warehouse) %}{% endif %}
+  {% if warehouse and warehouse | upper != (target.warehouse or '') | upper %}{% do run_query('use warehouse ' ~ warehouse) %}{% endif %}
   {% do set_query_tag() %}
 {% endmacro %}
 

@@ -1,4 +1,6 @@
 //! What the warehouse holds. Each database has its own `information_schema`, and is named as it is stored.
+//!
+//! A query on that needs a running warehouse, so the macros list schemas and relations with `show`.
 
 use std::collections::BTreeMap;
 
@@ -16,11 +18,7 @@ const LAST_MODIFIED: &str = "iff(t.table_type = 'BASE TABLE', to_varchar(convert
 
 pub fn query(question: &Metadata) -> Option<String> {
     Some(match question {
-        Metadata::Schemas { database } => {
-            format!("select schema_name from {}.schemata", catalog_of(database.as_deref()))
-        }
-        Metadata::Relations { schemas } => in_each_database(schemas, relations),
-        Metadata::Catalog { schemas } => in_each_database(schemas, catalog) + "\norder by 1, 2, 3, 7",
+        Metadata::Catalog { schemas } => in_each_database(schemas) + "\norder by 1, 2, 3, 7",
         Metadata::Columns { relation } => format!("describe table {relation}"),
         Metadata::Grants { relation } => format!("show grants on {relation}"),
         _ => return None,
@@ -32,23 +30,14 @@ pub fn catalog_of(database: Option<&str>) -> String {
 }
 
 /// Schemas are matched as given and in both plain cases. A function on the column would make Snowflake read all.
-fn in_each_database(schemas: &[Schema], query: fn(&str, &str) -> String) -> String {
+fn in_each_database(schemas: &[Schema]) -> String {
     let mut names = BTreeMap::<_, Vec<_>>::new();
     for Schema { database, name } in schemas {
         let mut spellings = vec![name.to_uppercase(), name.clone(), name.to_lowercase()];
         spellings.dedup();
         names.entry(database.as_deref()).or_default().extend(spellings.iter().map(|name| escaped_literal(name)));
     }
-    joined(names.iter().map(|(database, names)| query(&catalog_of(*database), &commas(names))), "\nunion all\n")
-}
-
-fn relations(catalog: &str, schemas: &str) -> String {
-    format!(
-        "select table_catalog, table_name, table_schema,
-  case when is_dynamic = 'YES' then 'dynamic_table' when table_type = 'BASE TABLE' then 'table'
-    else replace(lower(table_type), ' ', '_') end as relation_type
-from {catalog}.tables where table_schema in ({schemas}) and table_type <> 'TEMPORARY TABLE'"
-    )
+    joined(names.iter().map(|(database, names)| catalog(&catalog_of(*database), &commas(names))), "\nunion all\n")
 }
 
 fn catalog(catalog: &str, schemas: &str) -> String {

@@ -47,7 +47,8 @@
 {% endmacro %}
 
 {#
-  The SELECT runs once, into a temporary table. The key is checked before anything changes.
+  The SELECT runs once: into a temporary table, or inside the strategy's own statement where the adapter chooses that.
+  The key is checked before anything changes.
   Gives false if the batch was left out for having no rows.
 #}
 {% macro rabbet_apply_batch(relation, select, strategy, strategy_sql) %}
@@ -56,8 +57,12 @@
   {% if has_rows is false %}{% do return(false) %}{% endif %}
 
   {% do adapter.dispatch('rabbet_mend_table', 'dbt')(relation) %}
-  {% set staged, key = make_temp_relation(relation), config.get('unique_key') %}
-  {% do adapter.stage(get_create_table_as_sql(true, staged, select), staged, relation) %}
+  {% set is_read_once = has_rows and rabbet_is_plain_strategy(strategy) and not flags.EMPTY %}
+  {% set columns = adapter.dispatch('rabbet_fits_unstaged', 'dbt')(relation, select, strategy) if is_read_once and mode == 'ignore' %}
+  {% if columns and rabbet_apply_guarded(relation, '(\n%s\n)' % select, columns, strategy, strategy_sql) %}{% do return(true) %}{% endif %}
+
+  {% set stage, key = adapter.dispatch('rabbet_stage_batch', 'dbt'), config.get('unique_key') %}
+  {% set staged, has_null_key = stage(relation, select, strategy, is_read_once), columns %}
   {% if strategy != 'append' and rabbet_is_built_in(strategy) %}{% do adapter.check_key(key, staged) %}{% endif %}
   {% do rabbet_refuse_former_snapshot(relation, staged) %}
   {% do adapter.dispatch('rabbet_ready_table', 'dbt')(relation, staged, strategy, key) %}
@@ -75,17 +80,38 @@
   {% set columns = process_schema_changes(mode, staged, relation) or rabbet_written_columns(relation) %}
   {% do rabbet_check_column_list(columns) %}
 
-  {% set has_rows = has_rows or run_query('select 1 from %s limit 1' % (staged,)) | length > 0 %}
+  {% set has_rows = has_rows or adapter.dispatch('rabbet_has_staged_rows', 'dbt')(staged) %}
   {% if has_rows and flags.EMPTY %}
     {% do store_raw_result('main', 'OK', 'OK', 0) %}
   {% elif has_rows %}
     {% do adapter.dispatch('rabbet_before_batch', 'dbt')(relation) %}
-    {% set upsert = strategy_sql(rabbet_batch(relation, staged, columns)) %}
-    {% call statement('main') %}{{ upsert }}{% endcall %}
+    {% set is_guarded = not has_null_key and rabbet_null_key_guard(strategy) %}
+    {% if not (is_guarded and rabbet_apply_guarded(relation, staged, columns, strategy, strategy_sql)) %}
+      {% if is_guarded and staged.is_view %}
+        {% do adapter.unstage(staged) %}
+        {% set staged = stage(relation, select, strategy, false) %}
+      {% endif %}
+      {% set upsert = strategy_sql(rabbet_batch(relation, staged, columns)) %}
+      {% call statement('main') %}{{ upsert }}{% endcall %}
+    {% endif %}
     {% do rabbet_witness_batch(relation, staged, strategy) %}
   {% endif %}
   {% do adapter.unstage(staged) %}
   {% do return(has_rows) %}
+{% endmacro %}
+
+{# Gives the staged relation. That may be a view, if only the strategy's own statement will read it. #}
+{% macro default__rabbet_stage_batch(relation, select, strategy, is_read_once) %}
+  {% set staged = make_temp_relation(relation) %}
+  {% do adapter.stage(get_create_table_as_sql(true, staged, select), staged, relation) %}
+  {% do return(staged) %}
+{% endmacro %}
+
+{# The columns to write, if the strategy can read the query itself and each of its values fits. Otherwise none. #}
+{% macro default__rabbet_fits_unstaged(relation, select, strategy) %}{% do return(none) %}{% endmacro %}
+
+{% macro default__rabbet_has_staged_rows(staged) %}
+  {% do return(run_query('select 1 from %s limit 1' % (staged,)) | length > 0) %}
 {% endmacro %}
 
 {# The adapter writes a batch's list of columns itself, so a project's own must come to the same. #}
@@ -156,4 +182,11 @@
 
 {% macro rabbet_is_built_in(strategy) %}
   {% do return(strategy == 'default' or strategy in adapter.valid_incremental_strategies()) %}
+{% endmacro %}
+
+{# Whether the strategy's SQL is all the adapter's own, and needs no look at the rows first. #}
+{% macro rabbet_is_plain_strategy(strategy) %}
+  {% set named = rabbet_default_strategy(config.get('unique_key')) if strategy == 'default' else strategy %}
+  {% set macros = rabbet_strategy_macros(strategy) + rabbet_strategy_macros(named) %}
+  {% do return(adapter.capability('bills_queries') and strategy != 'auto' and rabbet_is_built_in(strategy) and not adapter.is_overridden(macros)) %}
 {% endmacro %}

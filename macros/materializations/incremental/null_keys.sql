@@ -3,6 +3,21 @@
   replaces another. dbt's flag `enable_truthy_nulls_equals_macro`, set either way, decides it.
 #}
 
+{# A condition on the batch's rows that fails the statement at a null in the key. None if there is no need, or no way. #}
+{% macro rabbet_null_key_guard(strategy) %}
+  {% set key = config.get('unique_key') %}
+  {% if not (key and adapter.nulls_match() is none and rabbet_is_plain_strategy(strategy)) %}{% do return(none) %}{% endif %}
+  {% set is_keyed = (rabbet_default_strategy(key) if strategy == 'default' else strategy) in ['merge', 'delete+insert'] %}
+  {% do return(rabbet_fail_if('(%s) is null' % adapter.key_expressions(key) | join(') is null or (')) if is_keyed else none) %}
+{% endmacro %}
+
+{# Applies the rows as dbt would, unless one has a null in its key. Then it gives false, and nothing has changed. #}
+{% macro rabbet_apply_guarded(relation, rows, columns, strategy, strategy_sql) %}
+  {% set guard = rabbet_null_key_guard(strategy) %}
+  {% set source = '(select * from %s as DBT_INTERNAL_SOURCE where %s)' % (rows, guard) if guard else rows %}
+  {% do return(rabbet_run_guarded(strategy_sql(rabbet_batch(relation, source, columns)))) %}
+{% endmacro %}
+
 {# Gives, for each part of the key, whether a staged row has a null there. Fails if matching those would cost a row. #}
 {% macro rabbet_find_null_keys(strategy, parts, relation, staged) %}
   {% do return(adapter.dispatch('rabbet_find_null_keys', 'dbt')(strategy, parts, relation, staged)) %}

@@ -16,12 +16,12 @@
 
 {#
   False if the batch can be left out, and true if it must be applied. None if only the staged rows can tell: their
-  columns matter, or the SELECT cannot be tried without the risk that it changes something.
+  columns matter, a probe would be billed, or the SELECT cannot be tried without the risk that it changes something.
 #}
 {% macro rabbet_probe_source(select, on_schema_change) %}
   {% set probe = rabbet_empty_source_probe(select) %}
   {% if probe is none %}{% do return(true) %}{% endif %}
-  {% if on_schema_change != 'ignore' %}{% do return(none) %}{% endif %}
+  {% if on_schema_change != 'ignore' or adapter.capability('bills_queries') %}{% do return(none) %}{% endif %}
   {% do rabbet_run_probe_header() %}
   {% do return(adapter.probe(rabbet_probe_sql(probe))) %}
 {% endmacro %}
@@ -69,7 +69,8 @@
     'delete+insert': ['get_delete_insert_merge_sql'],
     'delete_insert': ['get_delete_insert_merge_sql'],
     'merge': ['get_merge_sql'],
-    'microbatch': ['get_incremental_merge_sql', 'get_merge_sql'],
+    'insert_overwrite': ['get_insert_overwrite_merge_sql', 'insert_overwrite_get_sql'],
+    'microbatch': ['get_incremental_merge_sql', 'get_merge_sql', 'get_insert_overwrite_merge_sql'],
   } %}
   {% do return(['get_incremental_%s_sql' % strategy.replace('+', '_')] + through.get(strategy, [])) %}
 {% endmacro %}

@@ -27,7 +27,7 @@ from (
   {% set staged = make_temp_relation(target_relation) %}
   {% set changes = snapshot_staging_table(strategy, sql, target_relation) %}
   {% do adapter.stage(create_table_as(true, staged, changes), staged, target_relation) %}
-  {% do rabbet_check_snapshot_changes(strategy, staged, target_relation) %}
+  {% if not rabbet_snapshot_guard(strategy) %}{% do rabbet_check_snapshot_changes(strategy, staged, target_relation) %}{% endif %}
   {% do return(staged) %}
 {% endmacro %}
 
@@ -51,12 +51,12 @@ from (
   {% set was_deleted = "coalesce(snapshotted_data.%s, 'False') = 'True'" % meta.dbt_is_deleted
                        if deletes == 'new_record' else 'false' -%}
   {% set is_changed = '((%s) or %s)' % (strategy.row_changed, was_deleted) -%}
-  {# dbt's helpers look at the key, which can be null here. So they are used only where the project has its own. -#}
-  {% set has_own_test = adapter.is_overridden(['unique_key_is_null']) -%}
+  {# dbt's helpers look at the key, which can be null here. So they count only where the project's say something else. -#}
+  {% set has_own_test = rabbet_tests_key_otherwise(strategy, unique_key_is_null, 'is null') -%}
   {% set is_new = unique_key_is_null(strategy.unique_key, 'snapshotted_data') if has_own_test else old_id ~ ' is null' -%}
   {% set is_gone = unique_key_is_null(strategy.unique_key, 'source_data') if has_own_test else 'source_data.rabbet_scd_id is null' -%}
   {% set is_held = '(%s) and ' % unique_key_is_not_null(strategy.unique_key, 'snapshotted_data')
-                   if adapter.is_overridden(['unique_key_is_not_null']) else '' -%}
+                   if rabbet_tests_key_otherwise(strategy, unique_key_is_not_null, 'is not null') else '' -%}
   {# A row that a dry run or a sample leaves out has not been deleted. -#}
   {% set sees_all = not (flags.EMPTY or invocation_args_dict.get('sample')) -%}
   {% set gone -%}
@@ -105,6 +105,11 @@ union all
 {{ gone }}
   {%- endif %}
 {%- endmacro %}
+
+{% macro rabbet_tests_key_otherwise(strategy, test, usual) %}
+  {% set plain = 'held.%s %s' % (rabbet_snapshot_key_aliases(strategy.unique_key)[0], usual) %}
+  {% do return((test(strategy.unique_key, 'held') | lower).split() != plain.split()) %}
+{% endmacro %}
 
 {% macro rabbet_change(strategy, type, row, starts, ends, id, is_deleted='False') -%}
   {% set meta = rabbet_snapshot_columns() -%}

@@ -6,8 +6,7 @@
   {% set search %}
 select case when dbt_change_type = 'repeated' then 1 when {{ valid_to }} is null then 2 else 3 end as fault, {{ keys | join(', ') }}
 from {{ staged }}
-where dbt_change_type = 'repeated' or (dbt_change_type = 'update' and ({{ valid_to }} is null
-  {%- if adapter.nulls_match() is none %} or ({{ keys | join(' is null and ') }} is null){% endif %}))
+where {{ rabbet_is_faulty_change(strategy) }}
 order by 1 limit 1
   {% endset %}
   {% for row in run_query(search).rows %}
@@ -18,6 +17,26 @@ order by 1 limit 1
       % rabbet_shown_key(strategy, row[1:]) ~ 'Give the row a time, as with `coalesce`.'
     ) %}
   {% endfor %}
+{% endmacro %}
+
+{% macro rabbet_is_faulty_change(strategy) -%}
+dbt_change_type = 'repeated' or (dbt_change_type = 'update' and ({{ rabbet_snapshot_columns().dbt_valid_to }} is null
+  {%- if adapter.nulls_match() is none %} or ({{ rabbet_snapshot_key_aliases(strategy.unique_key) | join(' is null and ') }} is null){% endif %}))
+{%- endmacro %}
+
+{# The same check, as a condition for the built-in materialization to put in its own merge. None if it cannot. #}
+{% macro rabbet_snapshot_guard(strategy) %}
+  {% set is_own = config.get('materialized') == 'snapshot' and not adapter.is_overridden(
+    ['snapshot_merge_sql', 'snapshot_staging_table', 'build_snapshot_staging_table', 'materialization_snapshot_default',
+     'materialization_snapshot_' ~ adapter.type()]
+  ) if adapter.capability('bills_queries') %}
+  {% do return(rabbet_fail_if(rabbet_is_faulty_change(strategy)) if is_own else none) %}
+{% endmacro %}
+
+{# A first build's query, which fails if it has a key twice. None if the warehouse cannot check it so. #}
+{% macro rabbet_guarded_first_rows(strategy, select) %}
+  {% set guard = rabbet_fail_if('count(*) over (partition by %s) > 1' % adapter.key_expressions(strategy.unique_key) | join(', ')) %}
+  {% do return('select * from (\n%s\n) as rabbet_rows where true qualify %s' % (select, guard) if guard else none) %}
 {% endmacro %}
 
 {# Looks at a table that was just built. Where no rollback takes it away, the node's end does. #}

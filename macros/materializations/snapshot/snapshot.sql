@@ -17,8 +17,11 @@
   {% else %}
     {% set first_rows = build_snapshot_table(strategy, sql) %}
     {% do rabbet_check_time_types(first_rows) %}
-    {% call statement('main') %}{{ create_table_as(false, relation, first_rows) }}{% endcall %}
-    {% do rabbet_check_first_snapshot(strategy, relation) %}
+    {% set guarded = rabbet_guarded_first_rows(strategy, first_rows) %}
+    {% if not (guarded and rabbet_run_guarded(create_table_as(false, relation, guarded))) %}
+      {% call statement('main') %}{{ create_table_as(false, relation, first_rows) }}{% endcall %}
+      {% do rabbet_check_first_snapshot(strategy, relation) %}
+    {% endif %}
     {% do create_indexes(relation) %}
   {% endif %}
   {% do rabbet_publish(relation, existing, rebuilt=false) %}
@@ -40,9 +43,12 @@
   {% set added = adapter.get_missing_columns(staged, relation) | selectattr('quoted', 'in', names) | list %}
   {% if added %}{% do create_columns(relation, added) %}{% endif %}
 
+  {% set guard = rabbet_snapshot_guard(strategy) %}
+  {% set guarded = '(select * from %s where %s)' % (staged, guard) if guard %}
   {% if flags.EMPTY %}
     {% do store_raw_result('main', 'OK', 'OK', 0) %}
-  {% else %}
+  {% elif not (guarded and rabbet_run_guarded(snapshot_merge_sql(relation, guarded, names))) %}
+    {% if guarded %}{% do rabbet_check_snapshot_changes(strategy, staged, relation) %}{% endif %}
     {% call statement('main') %}{{ snapshot_merge_sql(relation, staged, names) }}{% endcall %}
   {% endif %}
   {% do post_snapshot(staged) %}

@@ -130,7 +130,11 @@ impl Globals {
     }
 
     pub(crate) fn quoted_source(&self, source: &Source, fallback: Policy) -> Result<Relation> {
-        let mut relation = self.relation(source.database.as_deref(), Some(&source.schema), Some(&source.identifier));
+        let takes_database =
+            self.target.descriptor.relations.source_database_is_schema && source.schema == source.source_name;
+        let schema =
+            source.database.as_ref().filter(|name| takes_database && !name.is_empty()).unwrap_or(&source.schema);
+        let mut relation = self.relation(source.database.as_deref(), Some(schema), Some(&source.identifier));
         let Quoting { database, schema, identifier, .. } = source.quoting;
         relation.quote = PolicyChange { database, schema, identifier }.applied_to(fallback);
         if self.is_file_source(source) {

@@ -117,9 +117,9 @@ fn explain(error: object_store::Error) -> Error {
 }
 
 #[derive(Clone)]
-struct Sender {
-    client: Client,
-    interrupt: Interrupt,
+pub(crate) struct Sender {
+    pub client: Client,
+    pub interrupt: Interrupt,
 }
 
 impl std::fmt::Debug for Sender {

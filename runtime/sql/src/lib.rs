@@ -14,6 +14,7 @@ mod maintenance;
 mod meaning;
 mod names;
 mod parser;
+mod session_changes;
 mod settings;
 mod statements;
 
@@ -33,5 +34,6 @@ pub use names::{Identifier, column_names, mentions_relation, name_parts, stored_
 pub use parser::usage::{Columns, ColumnsOf, IsAdded, Usage, Wanted};
 pub use parser::{Call, Mentions, Reader, TimeTypes};
 pub use rabbet_contract::{Backticks, Syntax};
+pub use session_changes::{SessionChange, session_change};
 pub use settings::LastingEffects;
 pub use statements::{Statement, append_comment, statements};

@@ -10,11 +10,15 @@ pub fn key_expressions<'s>(key: &'s str, syntax: &Syntax) -> Vec<&'s str> {
     listed.or_else(|| split(key, ",", syntax)).unwrap_or_else(|| vec![key])
 }
 
-/// The name, as it is written, and the type of each member of `STRUCT(a INTEGER, "b c" STRUCT(…))`. Any other type
-/// has none, a list of structs too.
+/// The name, as it is written, and the type of each member of `STRUCT(a INTEGER, "b c" STRUCT(…))` or of
+/// `STRUCT<a INT64>`. Any other type has none, a list of structs too.
 pub fn struct_fields<'s>(data_type: &'s str, syntax: &Syntax) -> Vec<(&'s str, &'s str)> {
     let keyword = code(data_type, syntax).next().filter(|word| word.is("struct"));
-    let members = keyword.and_then(|word| split(inside_brackets(&data_type[word.end()..], syntax)?, ",", syntax));
+    let members = keyword.and_then(|word| {
+        let rest = data_type[word.end()..].trim();
+        let angled = rest.strip_prefix('<').and_then(|inner| inner.strip_suffix('>'));
+        split_within(angled.or_else(|| inside_brackets(rest, syntax))?, ",", true, syntax)
+    });
     let field = |member: &'s str| code(member, syntax).next().map(|name| (name.text, member[name.end()..].trim()));
     members.into_iter().flatten().filter_map(field).collect()
 }
@@ -22,6 +26,11 @@ pub fn struct_fields<'s>(data_type: &'s str, syntax: &Syntax) -> Vec<(&'s str, &
 /// Each item runs from its first token to its last, so it never ends in a comment that would swallow what a caller
 /// puts after it. None if a bracket closes that did not open.
 pub(crate) fn split<'s>(list: &'s str, separator: &str, syntax: &Syntax) -> Option<Vec<&'s str>> {
+    split_within(list, separator, false, syntax)
+}
+
+/// In a type, `<` and `>` are brackets too.
+fn split_within<'s>(list: &'s str, separator: &str, is_type: bool, syntax: &Syntax) -> Option<Vec<&'s str>> {
     let (mut items, mut depth, mut item) = (Vec::new(), 0_usize, None);
     let text = |item: Option<(usize, usize)>| item.map_or("", |(start, end)| &list[start..end]);
     for token in code(list, syntax) {
@@ -32,6 +41,8 @@ pub(crate) fn split<'s>(list: &'s str, separator: &str, syntax: &Syntax) -> Opti
         match token.text {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" => depth = depth.checked_sub(1)?,
+            "<" if is_type => depth += 1,
+            ">" if is_type => depth = depth.checked_sub(1)?,
             _ => {}
         }
         item = Some((item.map_or(token.start, |(start, _)| start), token.end()));

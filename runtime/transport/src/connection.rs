@@ -119,8 +119,8 @@ pub trait Connection: Send {
     /// What the server said of itself at sign-in. `server_version` is always there.
     fn server(&self) -> &BTreeMap<String, String>;
 
-    /// Labels the jobs that follow with a query comment, where the warehouse has labels.
-    fn label_jobs(&mut self, _comment: Option<&str>) {}
+    /// Labels the jobs that follow with the run's id and a query comment, where the warehouse has labels.
+    fn label_jobs(&mut self, _invocation_id: Option<&str>, _comment: Option<&str>) {}
 
     /// What else the warehouse said of the last statement, such as its `query_id`.
     fn statistics(&self) -> serde_json::Map<String, serde_json::Value> {

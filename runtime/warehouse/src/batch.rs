@@ -38,12 +38,16 @@ impl Session {
         node.connection.begin();
         drop(node);
         let replies = self.ask_all(Some(creation), &lookups)?;
-        self.node().answers.extend(lookups.iter().map(Lookup::key).zip(replies));
+        let mut node = self.node();
+        node.answers.extend(lookups.iter().map(Lookup::key).zip(replies));
+        let cost = node.connection.statistics();
+        node.staging_costs.push(cost);
         Ok(())
     }
 
     pub(crate) fn unstage(&self, staged: &Relation) -> Result<()> {
         // A real table goes when the node ends.
+        self.node().staged.retain(|name| *name != staged.render());
         if self.node().scratch.contains(&staged.render()) {
             return Ok(());
         }
@@ -54,7 +58,8 @@ impl Session {
             self.reset_after_node();
             return Ok(());
         }
-        let sql = format!("drop table if exists {}", staged.render());
+        let kind = if staged.kind == Some(RelationKind::View) { "view" } else { "table" };
+        let sql = format!("drop {kind} if exists {}", staged.render());
         if self.node().connection.is_in_transaction() {
             return self.node().connection.enqueue(&sql);
         }

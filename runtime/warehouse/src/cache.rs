@@ -54,6 +54,7 @@ pub(crate) struct Cache {
     entries: Vec<Option<Entry>>,
     by_folded_name: HashMap<Name, Vec<Id>>,
     listed: HashSet<SchemaName>,
+    unlistable: HashSet<SchemaName>,
     /// Views that were kept when this run replaced something that they read.
     kept: HashSet<Id>,
 }
@@ -65,6 +66,16 @@ impl Cache {
 
     pub fn mark_listed(&mut self, schema: &SchemaName) {
         self.listed.insert(schema.folded());
+    }
+
+    /// The cache then knows only what this run does in the schema, and what it looks up by name.
+    pub fn mark_unlistable(&mut self, schema: &SchemaName) {
+        self.mark_listed(schema);
+        self.unlistable.insert(schema.folded());
+    }
+
+    pub fn is_unlistable(&self, schema: &SchemaName) -> bool {
+        self.unlistable.contains(&schema.folded())
     }
 
     /// The relations of this name, in any letter case.

@@ -13,7 +13,12 @@ use crate::{Session, names};
 impl Session {
     /// The columns as dbt describes them, where an array's type is `ARRAY`. Empty if the relation is absent.
     pub(crate) fn columns(&self, relation: &Relation) -> Result<Vec<Column>> {
-        Ok(self.column_rows(relation)?.iter().map(|row| self.column(row)).collect())
+        let column = |row: &ColumnRow| {
+            let mut column = self.column(row);
+            column.wrapped_type = row.whole_type.clone().filter(|_| !self.descriptor().columns.wrappers.is_empty());
+            column
+        };
+        Ok(self.column_rows(relation)?.iter().map(column).collect())
     }
 
     /// The columns, each with a `data_type` that makes the same column again.
@@ -63,7 +68,7 @@ impl Session {
             let data_type = named.or(column.type_name).or(column.type_code.map(|code| format!("type {code}")));
             let data_type = Column::translate_type(self.descriptor(), data_type.as_deref().unwrap_or_default());
             let column = Value::from(Column::new(self.descriptor(), &column.name, data_type));
-            if self.descriptor().columns.structs {
+            if self.descriptor().columns.structs || self.descriptor().columns.records {
                 columns.extend(column.call_method("flatten", Args::default())?.to_vec()?);
             } else {
                 columns.push(column);
@@ -136,12 +141,14 @@ impl Session {
             scale: scale.filter(|_| base.is_numeric()),
             data_type: Some(base.dtype),
             whole_type: Some(whole),
+            is_required: None,
         }
     }
 
     fn column(&self, row: &ColumnRow) -> Column {
         let mut column = Column::new(self.descriptor(), &row.name, row.data_type.as_deref().unwrap_or_default());
         (column.char_size, column.numeric_precision, column.numeric_scale) = (row.char_size, row.precision, row.scale);
+        column.is_required = row.is_required == Some(true);
         column
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rabbet_context::{Context, Relation, RelationKind, Table};
-use rabbet_contract::{Metadata, Schema};
+use rabbet_contract::{LetterCase, Metadata, Schema};
 use rabbet_jinja::{Args, Value};
 use rabbet_report::{Diagnostic, Result};
 
@@ -26,13 +26,19 @@ impl Session {
         databases.dedup();
         databases.iter().flatten().try_for_each(|database| self.warehouse.target.verify_database(database))?;
 
-        let asks_adapter = !is_overridden(context, "list_schemas");
+        let asks_adapter = !is_overridden(context, "list_schemas")
+            && self.optional_lookup(&Metadata::Schemas { database: None })?.is_some();
         let questions = databases.iter().filter(|_| asks_adapter).cloned();
         let is_quoted = create.iter().all(|schema| schema.quote.database);
         let spelled = |name: String| names::database(&self.descriptor().relations, &name, is_quoted);
         let questions: Vec<_> =
             questions.map(|database| Metadata::Schemas { database: database.map(spelled) }).collect();
-        let mut answers = self.list(context, list.iter().filter_map(|it| self.schema_of(it)), &questions)?.into_iter();
+        let mut schemas: Vec<_> = list.iter().filter_map(|it| self.schema_of(it)).collect();
+        // Where each costs a round trip, a schema in which nothing is built waits until a node asks about it.
+        if !schemas.is_empty() && !self.lists_in_one_query(&schemas)? {
+            schemas.retain(|schema| create.iter().any(|it| self.schema_of(it).as_ref() == Some(schema)));
+        }
+        let mut answers = self.list(context, schemas, &questions)?.into_iter();
 
         for database in databases {
             let rows =
@@ -80,6 +86,11 @@ impl Session {
         Ok(rows.iter().any(|row| row.name.eq_ignore_ascii_case(&name)))
     }
 
+    fn lists_in_one_query<'a>(&self, schemas: impl IntoIterator<Item = &'a SchemaName>) -> Result<bool> {
+        let question = Metadata::Relations { schemas: schemas.into_iter().map(for_adapter).collect() };
+        Ok(self.optional_lookup(&question)?.is_some())
+    }
+
     /// Fills the cache for the schemas that it lacks, and answers `also` in the same round trip.
     pub(crate) fn list(
         &self,
@@ -88,14 +99,33 @@ impl Session {
         also: &[Metadata],
     ) -> Result<Vec<TextRows>> {
         let wanted: HashSet<_> = schemas.into_iter().filter(|it| !self.warehouse.cache.lock().is_listed(it)).collect();
+        let is_denial = |error: &Diagnostic| mentions(error, &self.descriptor().unlistable_errors);
+        match self.list_together(context, &wanted, also) {
+            Err(error) if is_denial(&error) && !wanted.is_empty() => {}
+            outcome => return outcome,
+        }
+        for schema in wanted {
+            match self.list_together(context, &HashSet::from([schema.clone()]), &[]) {
+                Err(error) if is_denial(&error) => self.warehouse.cache.lock().mark_unlistable(&schema),
+                outcome => drop(outcome?),
+            }
+        }
+        self.list_together(context, &HashSet::new(), also)
+    }
+
+    fn list_together(
+        &self,
+        context: &Context,
+        wanted: &HashSet<SchemaName>,
+        also: &[Metadata],
+    ) -> Result<Vec<TextRows>> {
         let mut questions = also.to_vec();
         let mut has_query = true;
         if !wanted.is_empty() {
             let schemas: Vec<_> = wanted.iter().map(for_adapter).collect();
             // An adapter that has no one query for these schemas lists each by its macro.
-            let question = Metadata::Relations { schemas: schemas.clone() };
-            has_query = self.optional_lookup(&question)?.is_some();
-            questions.extend(has_query.then_some(question));
+            has_query = self.lists_in_one_query(wanted)?;
+            questions.extend(has_query.then(|| Metadata::Relations { schemas: schemas.clone() }));
             questions.extend(self.descriptor().capabilities.drops_cascade.then_some(Metadata::Dependents { schemas }));
         } else if also.is_empty() {
             return Ok(Vec::new());
@@ -104,8 +134,7 @@ impl Session {
         let replies = self.ask_all(None, &lookups);
         // Only an error about the one schema asked for can mean that it is empty.
         let is_absence = |error: &Diagnostic| {
-            let is_alone = also.is_empty() && wanted.len() == 1;
-            is_alone && self.descriptor().absent_relation_errors.iter().any(|text| error.message.contains(text))
+            also.is_empty() && wanted.len() == 1 && mentions(error, &self.descriptor().absent_relation_errors)
         };
         let replies = replies.or_else(|error| if is_absence(&error) { Ok(Vec::new()) } else { Err(error) })?;
         let mut answers = replies.into_iter().map(cells::texts);
@@ -114,20 +143,26 @@ impl Session {
         let mut relations = answers.next().unwrap_or_default();
         if !has_query || is_overridden(context, "list_relations_without_caching") {
             relations.clear();
-            for schema in &wanted {
+            for schema in wanted {
                 relations.extend(self.list_by_macro(context, schema)?);
             }
         }
         let dependents = DependentRow::from_texts(&answers.next().unwrap_or_default())?;
-        self.learn(&wanted, &RelationRow::from_texts(&relations)?, &dependents);
+        self.learn(wanted, &RelationRow::from_texts(&relations)?, &dependents);
         Ok(answers_to_also)
     }
 
     fn list_by_macro(&self, context: &Context, schema: &SchemaName) -> Result<TextRows> {
         let database = self.warehouse.target.database.iter().find(|own| Some(own.to_lowercase()) == schema.database);
         let database = database.or(schema.database.as_ref()).map(String::as_str);
-        let schema = Relation::new(self.descriptor(), database, Some(&schema.name), None);
-        macro_rows(context, "list_relations_without_caching", schema.into())
+        let mut relation = Relation::new(self.descriptor(), database, Some(&schema.name), None);
+        // These are the names as they are stored, which only quotes are sure to keep.
+        if self.descriptor().relations.letter_case == LetterCase::Upper {
+            (relation.database, relation.quote.database, relation.quote.schema) = (schema.database.clone(), true, true);
+        }
+        macro_rows(context, "list_relations_without_caching", relation.into()).or_else(|error| {
+            if mentions(&error, &self.descriptor().absent_relation_errors) { Ok(Vec::new()) } else { Err(error) }
+        })
     }
 
     /// What the schema holds now. The cache is left as it is.
@@ -168,7 +203,11 @@ impl Session {
 
     /// None if the relation is out of reach.
     pub(crate) fn listed(&self, row: &RelationRow) -> Option<(Name, Relation)> {
-        let relation = self.exactly(row.database.as_deref(), row.schema.as_deref(), &row.name).with_kind(row.kind());
+        let mut relation =
+            self.exactly(row.database.as_deref(), row.schema.as_deref(), &row.name).with_kind(row.kind());
+        // A project's own listing may have other columns there.
+        let formats = &self.descriptor().relations.formats;
+        relation.format = row.format.as_ref().map(|it| it.to_lowercase()).filter(|it| formats.contains_key(it));
         Some((self.name_of(&relation)?, relation))
     }
 
@@ -177,6 +216,10 @@ impl Session {
         (relation.quote.database, relation.quote.schema, relation.quote.identifier) = (true, true, true);
         relation
     }
+}
+
+fn mentions(error: &Diagnostic, texts: &[String]) -> bool {
+    texts.iter().any(|text| error.message.contains(text))
 }
 
 fn for_adapter(schema: &SchemaName) -> Schema {

@@ -43,6 +43,7 @@ pub(crate) struct RelationRow {
     pub name: String,
     pub schema: Option<String>,
     kind: Option<String>,
+    pub format: Option<String>,
 }
 
 impl RelationRow {
@@ -80,6 +81,8 @@ pub(crate) struct ColumnRow {
     #[serde(deserialize_with = "or_none")]
     pub scale: Option<i64>,
     pub whole_type: Option<String>,
+    #[serde(deserialize_with = "or_none")]
+    pub is_required: Option<bool>,
 }
 
 impl MetadataRow for ColumnRow {

@@ -320,14 +320,15 @@ impl NodeConnection {
 
     /// Connects if need be, and lets a cancel reach the work. Nothing is ever sent twice.
     fn attempt<'s, T>(&mut self, work: impl FnOnce(&mut dyn Connection) -> Result<T, (Error, &'s str)>) -> Result<T> {
-        let Warehouse { pool, canceller, .. } = &*self.warehouse;
+        let Warehouse { pool, canceller, invocation_id, .. } = &*self.warehouse;
         let connection = match &mut self.connection {
             Some(connection) => connection,
             absent => absent.insert(pool.take().map_err(diagnose)?),
         };
         let _running = canceller.watch(&**connection).map_err(diagnose)?;
         let labels_jobs = self.comment.as_ref().is_some_and(|comment| comment.labels_jobs);
-        connection.label_jobs(self.comment_text.as_ref().and_then(Option::as_deref).filter(|_| labels_jobs));
+        let comment = self.comment_text.as_ref().and_then(Option::as_deref).filter(|_| labels_jobs);
+        connection.label_jobs(invocation_id.get().map(String::as_str), comment);
         let outcome = work(&mut **connection);
         for notice in connection.take_notices() {
             let level = if notice.severity == "WARNING" { Level::Warn } else { Level::Debug };

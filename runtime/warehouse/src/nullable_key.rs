@@ -13,6 +13,10 @@ pub(crate) fn nulls_match(context: &Context) -> Option<bool> {
 }
 
 impl Session {
+    pub(crate) fn key_expressions<'k>(&self, key: &'k Key) -> Vec<&'k str> {
+        key.parts().iter().flat_map(|part| rabbet_sql::key_expressions(part, &self.descriptor().syntax)).collect()
+    }
+
     /// Empty if no null needs matching. Fails if matching one would cost a row of `target`.
     ///
     /// Only rows from [`Self::stage`] are looked at: a project's own materialization may not have made its rows yet.
@@ -28,8 +32,11 @@ impl Session {
             _ => matches!(strategy, Strategy::Merge | Strategy::DeleteInsert),
         };
         let is_staged = Relation::of(staged).is_ok_and(|staged| self.node().staged.contains(&staged.render()));
-        let syntax = &self.descriptor().syntax;
-        let parts: Vec<_> = key.parts().iter().flat_map(|part| rabbet_sql::key_expressions(part, syntax)).collect();
+        let parts = self.key_expressions(key);
+        // There the slower match costs less than a look at the rows.
+        if is_keyed && nulls_match(context) == Some(true) && self.warehouse.capabilities().bills_queries {
+            return Ok(parts.into_iter().map(|sql| KeyPart { sql: sql.to_owned(), has_null: true }).collect());
+        }
         if !is_keyed || !is_staged || parts.is_empty() || nulls_match(context) == Some(false) {
             return Ok(Vec::new());
         }

@@ -2,6 +2,7 @@
 
 use rabbet_context::{Context, Relation, RelationKind};
 use rabbet_contract::LetterCase;
+use rabbet_jinja::Args;
 use rabbet_report::{Diagnostic, Result};
 
 use crate::cache::{Cache, Entry, Id, Name, SchemaName, Undo};
@@ -18,6 +19,11 @@ impl Session {
         let cache = self.warehouse.cache.lock();
         if let Some(id) = self.find(&cache, relation) {
             return Ok(cache.entry(id).map(|entry| entry.relation.clone()));
+        }
+        if cache.is_unlistable(&name.schema) {
+            drop(cache);
+            let found = context.call_macro("rabbet_find_relation", Args::of([relation.clone().into()]))?;
+            return found.given().as_ref().map(Relation::of).transpose();
         }
         match cache.like(&name).find(|(_, entry)| !entry.is_function() && entry.name != name) {
             Some((_, near)) => Err(Diagnostic::compilation(format!(
@@ -38,8 +44,10 @@ impl Session {
 
     pub fn cache_added(&self, relation: &Relation) {
         self.change_cache(|cache| {
-            let id = self.find(cache, relation);
-            self.name_of(relation).map(|name| cache.put(id, name, relation.clone())).into_iter().collect()
+            let (id, mut added) = (self.find(cache, relation), relation.clone());
+            // A node's own relation does not say in which format it was built.
+            added.format = added.format.or_else(|| cache.entry(id?)?.relation.format.clone());
+            self.name_of(relation).map(|name| cache.put(id, name, added)).into_iter().collect()
         });
     }
 

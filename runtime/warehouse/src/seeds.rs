@@ -129,7 +129,7 @@ impl Session {
         };
         let columns = table.names().iter().map(column).collect();
         let is_new = is_new && self.warehouse.target.uses_transactions;
-        let load = Load { target: names::for_adapter(relation), columns, is_new, id: names::unique() };
+        let load = Load { target: names::for_adapter(relation), columns, is_new, is_seed: true, id: names::unique() };
         let method = self.adapter().bulk_load(&load)?;
         rabbet_report::debug(format!("Loading {} rows into {}", table.len(), load.target));
 

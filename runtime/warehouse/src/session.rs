@@ -13,10 +13,16 @@ use rabbet_plugin::Instance;
 use rabbet_report::{Diagnostic, Result};
 use rabbet_sql::{Syntax, is_query, may_change_session};
 use rabbet_transport::{Fetch, Reply};
+use serde_json::Value;
 
 use crate::cache::Undo;
 use crate::node_connection::{NodeConnection, QueryComment};
 use crate::{Warehouse, cells};
+
+/// In the error of a statement that its own guard has stopped. The guard's SQL has it in two halves.
+const GUARD_MARK: &str = "rabbet_guard";
+
+type JsonMap = serde_json::Map<String, Value>;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Execute {
@@ -42,6 +48,8 @@ pub(crate) struct NodeState {
     pub scratch: Vec<String>,
     /// The tables that hold the node's batches, as SQL.
     pub staged: Vec<String>,
+    /// What the warehouse counted for staging them, such as bytes.
+    pub staging_costs: Vec<JsonMap>,
     pub statement_check: Option<crate::proof::StatementCheck>,
     /// The `sql_header` that has run, and must not run again.
     header: Option<String>,
@@ -57,6 +65,7 @@ impl NodeState {
             answers: HashMap::new(),
             scratch: Vec::new(),
             staged: Vec::new(),
+            staging_costs: Vec::new(),
             statement_check: None,
             header: None,
             carried_header: None,
@@ -120,6 +129,24 @@ impl Session {
         }
         let response = AdapterResponse { extra: node.connection.statistics(), ..cells::response(&reply) };
         Ok((response, if options.fetch { cells::table(reply) } else { Table::default() }))
+    }
+
+    /// None if a guard in the SQL stopped it, which leaves all as it was.
+    pub(crate) fn execute_guarded(&self, sql: &str) -> Result<Option<AdapterResponse>> {
+        match self.execute(sql, Execute::default()) {
+            Err(error) if error.message.contains(GUARD_MARK) => self.node().connection.roll_back().map(|()| None),
+            outcome => outcome.map(|(response, _)| Some(response)),
+        }
+    }
+
+    /// Adds the cost of staging the node's rows, which is most of what the node has cost.
+    pub fn add_staging_costs(&self, response: &mut AdapterResponse) {
+        for (name, cost) in std::mem::take(&mut self.node().staging_costs).iter().flatten() {
+            if let Some(cost) = cost.as_u64() {
+                let own = response.extra.get(name).and_then(Value::as_u64).unwrap_or_default();
+                response.extra.insert(name.clone(), own.saturating_add(cost).into());
+            }
+        }
     }
 
     /// Does nothing if no transaction is open.

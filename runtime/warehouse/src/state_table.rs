@@ -58,10 +58,15 @@ impl Session {
         self.lock_relation(&table.relation)?;
         self.begin();
         // Asked under the lock, since another run may have just made it.
-        if !self.is_listed_now(&table.relation)? {
+        if !self.holds_now(context, &table.relation)? {
             self.create_table(context, &table.relation, &self.state_columns(table)?)?;
         }
         self.commit()
+    }
+
+    fn holds_now(&self, context: &Context, table: &Relation) -> Result<bool> {
+        let Some(name) = self.name_of(table) else { return Ok(false) };
+        Ok(self.list_afresh(context, &name.schema)?.iter().any(|row| row.name.eq_ignore_ascii_case(&name.identifier)))
     }
 
     /// Removes the rows with these keys, in the node's transaction.

@@ -1,7 +1,7 @@
 //! What the sessions of one run share.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rabbet_context::TargetFacts;
@@ -32,6 +32,7 @@ pub struct Warehouse {
     pub(crate) canceller: Canceller,
     pub(crate) takes_scripts: bool,
     pub(crate) cache: Mutex<Cache>,
+    pub(crate) invocation_id: OnceLock<String>,
     adapter: Adapter,
     /// Of the adapter and of each of its ancestors.
     adapter_packages: Vec<String>,
@@ -72,9 +73,15 @@ impl Warehouse {
             pool: Pool::new(transport),
             canceller: Canceller::default(),
             cache: Mutex::default(),
+            invocation_id: OnceLock::new(),
             adapter,
             warned: Mutex::default(),
         }))
+    }
+
+    /// Names the run on each of its jobs, where the warehouse has labels.
+    pub fn label_jobs(&self, invocation_id: &str) {
+        self.invocation_id.get_or_init(|| invocation_id.to_owned());
     }
 
     pub fn adapter(&self) -> &Adapter {

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::credentials::{self, Credentials};
 
 pub const RATE_LIMITS: [&str; 2] = ["rateLimitExceeded", "jobRateLimitExceeded"];
+pub const SERVICE_FAULTS: [&str; 4] = ["backendError", "internalError", "jobBackendError", "jobInternalError"];
 const RETRY_DEADLINE: Duration = Duration::from_secs(600);
 const CREATION_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -111,10 +112,13 @@ impl Api {
         format!("{}/bigquery/v2/projects/{}{path}", self.endpoint, encode(project))
     }
 
-    /// Waits out rate limits, which BigQuery answers with 403.
+    /// Waits out rate limits and faults of the service. As for Google's client, the reason counts and not the status.
     pub fn send(&self, request: Request<'_>, interrupt: &Interrupt) -> Result<Response> {
-        let classify =
-            |response: &Response| if is_rate_limit(response) { ResponseKind::Refused } else { response.kind() };
+        let classify = |response: &Response| match response.kind() {
+            _ if has_reason(response, &RATE_LIMITS) => ResponseKind::Refused,
+            ResponseKind::Final if has_reason(response, &SERVICE_FAULTS) => ResponseKind::Uncertain,
+            kind => kind,
+        };
         self.send_with_token(request.classified_by(classify), interrupt)
     }
 
@@ -149,8 +153,12 @@ impl Api {
     }
 }
 
-pub fn is_rate_limit(response: &Response) -> bool {
-    api_error(response).is_some_and(|error| RATE_LIMITS.contains(&error.reason.as_str()))
+pub fn is_passing(response: &Response) -> bool {
+    has_reason(response, &RATE_LIMITS) || has_reason(response, &SERVICE_FAULTS)
+}
+
+fn has_reason(response: &Response, reasons: &[&str]) -> bool {
+    api_error(response).is_some_and(|error| reasons.contains(&error.reason.as_str()))
 }
 
 pub fn api_error(response: &Response) -> Option<ApiError> {
@@ -166,7 +174,7 @@ pub fn failure(response: &Response) -> Error {
     match api_error(response) {
         _ if response.status == 401 => Error::connect("BigQuery refused the access token")
             .hint("renew the profile's `token`, or sign in by a method that can refresh it"),
-        Some(own) if response.kind() == ResponseKind::Final => own.error(),
+        Some(own) if response.kind() == ResponseKind::Final && !has_reason(response, &SERVICE_FAULTS) => own.error(),
         // The tries are used up, and one of them may have started a job.
         Some(own) => Error::new(ErrorKind::Lost, own.message),
         None => response

@@ -1,6 +1,6 @@
 //! The calls of the REST API that an adapter can make. Each gives resources as BigQuery sent them.
 //!
-//! They are free and need no job. `INFORMATION_SCHEMA` bills each query, and fails for a dataset that is absent.
+//! They are free. `INFORMATION_SCHEMA` bills each query, and fails for a dataset that is absent.
 
 use rabbet_contract::ServiceCall;
 use rabbet_net::http::{Backoff, Request, Resend};
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::api::{JobSettings, answer};
 use crate::jobs::Jobs;
+use crate::values;
 
 const REQUESTS_AT_ONCE: usize = 8;
 const CHANGED_MEANWHILE: u16 = 412;
@@ -44,6 +45,20 @@ pub enum Call {
     RowPolicies {
         of: Name,
     },
+    /// A small table's rows, each as the list of its cells.
+    Rows {
+        of: Name,
+    },
+    /// The schema of a query's result, or nothing if a dry run does not tell it.
+    DryRun {
+        sql: String,
+    },
+    /// Copies tables, or partitions as `table$20240131`, over the destination or onto its end.
+    Copy {
+        sources: Vec<Name>,
+        destination: Name,
+        appends: bool,
+    },
     /// Changes parts of a table's resource.
     Patch {
         of: Name,
@@ -76,6 +91,21 @@ impl Call {
                 Ok(for_each(&tables, |name| name.find(jobs))?.into_iter().flatten().collect())
             }
             Self::RowPolicies { of } => list(jobs, &format!("{}/rowAccessPolicies", of.url(jobs)), "rowAccessPolicies"),
+            Self::Rows { of } => {
+                let cells =
+                    |row: Value| Value::Array(row.as_object().cloned().map(values::members).unwrap_or_default());
+                Ok(list(jobs, &format!("{}/data", of.url(jobs)), "rows")?.into_iter().map(cells).collect())
+            }
+            Self::DryRun { sql } => Ok(jobs.schema_of(&sql)?.into_iter().collect()),
+            Self::Copy { sources, destination, appends } => {
+                let sources: Vec<_> = sources.iter().map(Name::reference).collect();
+                let disposition = if appends { "WRITE_APPEND" } else { "WRITE_TRUNCATE" };
+                let destination = destination.reference();
+                jobs.copy(
+                    json!({"sourceTables": sources, "destinationTable": destination, "writeDisposition": disposition}),
+                )?;
+                Ok(Vec::new())
+            }
             Self::Patch { of, with } => Ok(vec![answer(&jobs.api.send(of.patch(jobs, &with), &jobs.interrupt)?)?]),
             Self::Authorize { of, entry } => of.authorize(jobs, entry).map(|()| Vec::new()),
             Self::Configure(given) => {
@@ -92,6 +122,10 @@ impl Name {
             Some(table) => jobs.api.url(&self.project, &["datasets", &self.dataset, "tables", table]),
             None => jobs.api.url(&self.project, &["datasets", &self.dataset]),
         }
+    }
+
+    fn reference(&self) -> Value {
+        json!({"projectId": self.project, "datasetId": self.dataset, "tableId": self.table})
     }
 
     fn find(&self, jobs: &Jobs) -> Result<Option<Value>> {
@@ -146,7 +180,9 @@ fn list(jobs: &Jobs, url: &str, key: &str) -> Result<Vec<Value>> {
         let request = token.iter().fold(request, |request, token| request.query("pageToken", token));
         let page: Value = jobs.api.find(request, &jobs.interrupt)?.unwrap_or_default();
         items.extend(page[key].as_array().into_iter().flatten().cloned());
-        token = page["nextPageToken"].as_str().filter(|token| !token.is_empty()).map(str::to_owned);
+        // A table's rows have it under the second name.
+        let next = page["nextPageToken"].as_str().or(page["pageToken"].as_str());
+        token = next.filter(|token| !token.is_empty()).map(str::to_owned);
         if token.is_none() {
             return Ok(items);
         }

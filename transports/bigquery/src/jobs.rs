@@ -12,7 +12,7 @@ use rabbet_transport::{Error, ErrorKind, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::api::{Api, ApiError, answer, api_error, failure, is_rate_limit};
+use crate::api::{Api, ApiError, answer, api_error, failure, is_passing};
 use crate::values::Field;
 
 /// How long BigQuery may hold a poll open.
@@ -32,20 +32,40 @@ pub struct Reference {
 #[serde(default, rename_all = "camelCase")]
 pub struct Job {
     pub job_reference: Reference,
-    statistics: Statistics,
+    pub statistics: Statistics,
     status: Status,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Statistics {
-    query: Option<QueryStatistics>,
+pub struct Statistics {
+    pub query: QueryStatistics,
+    load: LoadStatistics,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct QueryStatistics {
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct QueryStatistics {
     statement_type: Option<String>,
+    pub total_bytes_billed: Option<String>,
+    pub total_slot_ms: Option<String>,
+    pub ddl_target_table: Option<TableReference>,
+    /// Only a dry run has it.
+    schema: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LoadStatistics {
+    output_rows: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TableReference {
+    pub project_id: String,
+    pub dataset_id: String,
+    pub table_id: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,7 +77,7 @@ struct Status {
 
 impl Job {
     pub fn statement_type(&self) -> Option<&str> {
-        self.statistics.query.as_ref()?.statement_type.as_deref()
+        self.statistics.query.statement_type.as_deref()
     }
 
     fn is_done(&self) -> bool {
@@ -91,6 +111,8 @@ pub struct Schema {
 pub struct Jobs {
     pub api: Arc<Api>,
     pub interrupt: Interrupt,
+    /// For each job that starts.
+    pub labels: Map<String, Value>,
 }
 
 /// A job that has been asked for.
@@ -102,19 +124,54 @@ struct Started {
 
 impl Jobs {
     pub fn new(api: Arc<Api>) -> Self {
-        Self { api, interrupt: Interrupt::default() }
+        Self { api, interrupt: Interrupt::default(), labels: Map::new() }
     }
 
     /// Runs a query to its end. Gives the job, and unless that failed, the first page of its result.
     pub fn query(&self, configuration: &Value, rows: usize) -> Result<(Job, Page)> {
         self.as_one_job(configuration, |body, started| {
-            let request = Request::post(self.api.url(&self.api.project, &["jobs"]), Resend::Freely).json(body);
-            let request = request.read_timeout(self.api.creation_timeout).starting_work().delaying_cancel(CANCEL_DELAY);
-            let mut job = self.adopt(&self.api.send(request, &self.interrupt)?, started)?;
+            let mut job = self.insert(body, started)?;
             let mut outage = Outage::new(self.api.client.options().max_outage);
             let page = poll(&self.interrupt, || self.first_page(&mut job, rows, &mut outage))?;
-            Ok((job, page))
+            // Only a finished job says what it cost. The statement has run, whether or not that can be learnt.
+            let finished = (!job.is_done()).then(|| self.finished(&job.job_reference)).flatten();
+            Ok((finished.unwrap_or(job), page))
         })
+    }
+
+    fn finished(&self, job: &Reference) -> Option<Job> {
+        let request = located(Request::get(self.api.url(&self.api.project, &["jobs", &job.job_id])), job);
+        self.api.find(request, &self.interrupt.for_probe()).ok().flatten().filter(Job::is_done)
+    }
+
+    fn insert(&self, body: &Value, started: &mut Started) -> Result<Job> {
+        let request = Request::post(self.api.url(&self.api.project, &["jobs"]), Resend::Freely).json(body);
+        let request = request.read_timeout(self.api.creation_timeout).starting_work().delaying_cancel(CANCEL_DELAY);
+        self.adopt(&self.api.send(request, &self.interrupt)?, started)
+    }
+
+    /// The schema of a query's result, from a dry run, which is free and no job. None for a script, or a wrong query.
+    pub fn schema_of(&self, sql: &str) -> Result<Option<Value>> {
+        let configuration = json!({"dryRun": true, "query": {"query": sql, "useLegacySql": false}});
+        let reference = json!({"projectId": self.api.project, "location": self.api.location});
+        let request = Request::post(self.api.url(&self.api.project, &["jobs"]), Resend::Freely);
+        let request = request.json(&json!({"jobReference": reference, "configuration": configuration}));
+        let job = answer::<Job>(&self.api.send(request, &self.interrupt)?).ok();
+        Ok(job.and_then(|job| job.statistics.query.schema))
+    }
+
+    /// Runs a copy job to its end.
+    pub fn copy(&self, copy: Value) -> Result<()> {
+        let job =
+            self.as_one_job(&json!({"copy": copy}), |body, started| self.await_end(self.insert(body, started)?))?;
+        job.error().map_or(Ok(()), |failed| Err(failed.error()))
+    }
+
+    fn await_end(&self, job: Job) -> Result<Job> {
+        if job.is_done() {
+            return Ok(job);
+        }
+        poll(&self.interrupt, || Ok(Some(self.look_up(&job.job_reference)?).filter(Job::is_done)))
     }
 
     /// None while the job runs. For one that failed it is empty, and `job` says why.
@@ -128,7 +185,7 @@ impl Jobs {
             outage.end();
             return Ok(Some(response.json::<Page>()?).filter(|page| page.job_complete));
         }
-        let is_transient = is_rate_limit(&response) || response.kind() != ResponseKind::Final;
+        let is_transient = is_passing(&response) || response.kind() != ResponseKind::Final;
         if is_transient && api_error(&response).is_none() {
             return Err(failure(&response));
         }
@@ -145,9 +202,10 @@ impl Jobs {
         answer(&self.api.send(self.results(job, rows).query("pageToken", token), &self.interrupt)?)
     }
 
-    /// Runs a load job on a file. BigQuery starts the job only once it has the whole file.
-    pub fn load(&self, configuration: &Value, file: Vec<u8>) -> Result<()> {
-        let job = self.as_one_job(configuration, |body, started| {
+    /// Adds a file's rows to a table, and gives their count. BigQuery starts the job only once it has the whole file.
+    pub fn load(&self, table: &Value, format: &str, file: Vec<u8>) -> Result<Option<u64>> {
+        let load = json!({"destinationTable": table, "sourceFormat": format, "writeDisposition": "WRITE_APPEND"});
+        let job = self.as_one_job(&json!({"load": load}), |body, started| {
             let url = format!("{}/upload/bigquery/v2/projects/{}/jobs", self.api.endpoint, encode(&self.api.project));
             let request = Request::post(url, Resend::Freely).query("uploadType", "resumable").json(body);
             let opened =
@@ -155,13 +213,10 @@ impl Jobs {
             let url = opened.header("Location").filter(|_| opened.is_success()).ok_or_else(|| failure(&opened))?;
             let range = format!("bytes 0-{}/{}", file.len().saturating_sub(1), file.len());
             let request = Request::put(url).header("Content-Range", range).body("application/octet-stream", file);
-            let job = self.adopt(&self.api.send_to(url, request.starting_work(), &self.interrupt)?, started)?;
-            if job.is_done() {
-                return Ok(job);
-            }
-            poll(&self.interrupt, || Ok(Some(self.look_up(&job.job_reference)?).filter(Job::is_done)))
+            self.await_end(self.adopt(&self.api.send_to(url, request.starting_work(), &self.interrupt)?, started)?)
         })?;
-        job.error().map_or(Ok(()), |failed| Err(failed.error()))
+        let rows = job.statistics.load.output_rows.as_ref().and_then(|digits| digits.parse().ok());
+        job.error().map_or(Ok(rows), |failed| Err(failed.error()))
     }
 
     fn as_one_job<T>(&self, configuration: &Value, work: impl FnOnce(&Value, &mut Started) -> Result<T>) -> Result<T> {
@@ -169,6 +224,10 @@ impl Jobs {
         let mut reference = json!({"projectId": self.api.project, "jobId": job.job_id});
         if let Some(location) = &job.location {
             reference["location"] = json!(location);
+        }
+        let mut configuration = configuration.clone();
+        if !self.labels.is_empty() {
+            configuration["labels"] = json!(self.labels);
         }
         let mut started = Started { reference: job, is_confirmed: false };
         // A job that is no longer followed must not run on unseen.

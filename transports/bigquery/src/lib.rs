@@ -4,6 +4,7 @@ mod api;
 mod calls;
 mod credentials;
 mod jobs;
+mod loading;
 mod session;
 mod values;
 
@@ -39,6 +40,8 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("client_id"),
         Slot::secret("client_secret"),
         Slot::public("token_uri").endpoint(),
+        Slot::public("workload_pool_provider_path"),
+        Slot::secret("token_endpoint").endpoint(),
     ],
     has_sessions: false,
     is_embedded: false,

@@ -6,23 +6,22 @@ use std::time::Instant;
 
 use serde_json::{Map, Value, json};
 
-use crate::api::{Api, JobSettings, RATE_LIMITS};
+use crate::api::{Api, JobSettings, RATE_LIMITS, SERVICE_FAULTS};
 use crate::calls::Call;
 use crate::jobs::{Job, Jobs, Page};
+use crate::loading::JsonRows;
 use crate::values;
-use rabbet_contract::ServiceCall;
-use rabbet_net::http::{Backoff, Interrupt};
+use rabbet_contract::{Load, LoadMethod, ServiceCall};
+use rabbet_net::http::{Backoff, Interrupt, Request};
 use rabbet_transport::{
-    Cancel, Connection, Error, Fetch, ParquetFile, Reply, Result, TextRow, TransactionState, Uploaded,
+    Cancel, Connection, Error, Fetch, ParquetFile, Reply, Result, RowStream, TextRow, TransactionState, Uploaded,
 };
 
-const SERVICE_FAULTS: [&str; 4] = ["backendError", "internalError", "jobBackendError", "jobInternalError"];
 const LABEL_CHARACTERS: usize = 63;
 
 pub struct Session {
     jobs: Jobs,
     settings: JobSettings,
-    labels: Map<String, Value>,
     server: BTreeMap<String, String>,
     statistics: Map<String, Value>,
 }
@@ -32,7 +31,7 @@ impl Session {
         let jobs = Jobs::new(api);
         jobs.api.sign_in(&Interrupt::on_shutdown())?;
         let server = BTreeMap::from([("server_version".to_owned(), "v2".to_owned())]);
-        Ok(Self { jobs, settings: JobSettings::default(), labels: Map::new(), server, statistics: Map::new() })
+        Ok(Self { jobs, settings: JobSettings::default(), server, statistics: Map::new() })
     }
 
     fn configuration(&self, sql: &str) -> Value {
@@ -47,9 +46,6 @@ impl Session {
         }
         if let Some(reservation) = self.settings.reservation.as_ref().or(api.defaults.reservation.as_ref()) {
             configuration["reservation"] = json!(reservation);
-        }
-        if !self.labels.is_empty() {
-            configuration["labels"] = json!(self.labels);
         }
         configuration
     }
@@ -78,6 +74,15 @@ impl Session {
             }
             pause.wait(&jobs.interrupt)?;
         }
+    }
+
+    /// Of the table that the job has made from a query. That has run, whether or not the count can be learnt.
+    fn created_rows(&self, job: &Job) -> Option<u64> {
+        let is_filled = job.statement_type() == Some("CREATE_TABLE_AS_SELECT");
+        let table = job.statistics.query.ddl_target_table.as_ref().filter(|_| is_filled)?;
+        let url = self.jobs.api.url(&table.project_id, &["datasets", &table.dataset_id, "tables", &table.table_id]);
+        let resource: Value = self.jobs.api.find(Request::get(url), &self.jobs.interrupt.for_probe()).ok()??;
+        number(resource["numRows"].as_str())
     }
 
     /// Holds one page at a time, and fetches none that `limit` leaves out.
@@ -126,6 +131,8 @@ fn number(digits: Option<&str>) -> Option<u64> {
 fn statistics(api: &Api, job: &Job, page: &Page) -> Map<String, Value> {
     let facts = [
         ("bytes_processed", json!(number(page.total_bytes_processed.as_deref()))),
+        ("bytes_billed", json!(number(job.statistics.query.total_bytes_billed.as_deref()))),
+        ("slot_ms", json!(number(job.statistics.query.total_slot_ms.as_deref()))),
         ("location", json!(job.job_reference.location)),
         ("project_id", json!(api.project)),
         ("job_id", json!(job.job_reference.job_id)),
@@ -141,6 +148,7 @@ impl Connection for Session {
         let verb = job.statement_type().unwrap_or("OK").trim_end_matches("_AS_SELECT").replace('_', " ");
         let selected = page.total_rows.as_deref().filter(|_| verb == "SELECT");
         let rows_affected = number(page.num_dml_affected_rows.as_deref().filter(|_| verb != "SELECT").or(selected));
+        let rows_affected = self.created_rows(&job).or(rows_affected);
         let status = rows_affected.map_or_else(|| verb.clone(), |rows| format!("{verb} {rows}"));
         let (fields, mut rows) = (std::mem::take(&mut page.schema.fields), Vec::new());
         self.each_row(&job, page, fetch.limit(), |row| {
@@ -173,12 +181,16 @@ impl Connection for Session {
         TransactionState::Idle
     }
 
+    fn stream_into(&mut self, load: &Load, method: &LoadMethod) -> Result<Option<Box<dyn RowStream + '_>>> {
+        self.jobs.interrupt.clear();
+        Ok(matches!(method, LoadMethod::Append).then(|| Box::new(JsonRows::new(&self.jobs, load)) as _))
+    }
+
     /// `place` is a table that exists, as `project.dataset.table`. Only the project can hold a dot.
     fn upload(&mut self, file: ParquetFile, place: &str) -> Result<Option<Uploaded>> {
         let mut parts = place.rsplitn(3, '.');
         let table = json!({"tableId": parts.next(), "datasetId": parts.next(), "projectId": parts.next()});
-        let load = json!({"destinationTable": table, "sourceFormat": "PARQUET", "writeDisposition": "WRITE_APPEND"});
-        self.jobs.load(&json!({"load": load}), file.bytes)?;
+        self.jobs.load(&table, "PARQUET", file.bytes)?;
         Ok(Some(Uploaded::at(place.to_owned())))
     }
 
@@ -195,8 +207,9 @@ impl Connection for Session {
         &self.server
     }
 
-    fn label_jobs(&mut self, comment: Option<&str>) {
-        self.labels = comment.map(labels).unwrap_or_default();
+    fn label_jobs(&mut self, invocation_id: Option<&str>, comment: Option<&str>) {
+        self.jobs.labels = comment.map(labels).unwrap_or_default();
+        self.jobs.labels.extend(invocation_id.map(|id| ("dbt_invocation_id".to_owned(), id.into())));
     }
 
     fn statistics(&self) -> Map<String, Value> {

@@ -1,5 +1,6 @@
 //! ClickHouse's HTTP interface. Each request holds one statement, and a session id keeps what `set` changed.
 
+mod dictionary;
 mod exchange;
 mod insert_data;
 mod profile;

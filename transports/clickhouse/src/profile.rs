@@ -1,6 +1,7 @@
 //! What a profile says of the server, and the parts that every request shares.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -27,11 +28,15 @@ pub struct Profile {
     /// Until the run creates it. A request that names an absent database is refused.
     pub lacks_database: AtomicBool,
     pub server: OnceLock<BTreeMap<String, String>>,
+    /// Those that the server does not let this user change.
+    pub fixed_settings: OnceLock<BTreeSet<String>>,
     pub warnings: Vec<String>,
     url: String,
     user: String,
     password: String,
     settings: BTreeMap<String, String>,
+    /// Of `settings`, those that the profile asks for by name.
+    custom: BTreeSet<String>,
 }
 
 impl Profile {
@@ -66,11 +71,13 @@ impl Profile {
             database: fields.text("default_database")?,
             lacks_database: AtomicBool::new(false),
             server: OnceLock::new(),
+            fixed_settings: OnceLock::new(),
             warnings,
             url: format!("{}://{host}:{port}/", if is_secure { "https" } else { "http" }),
             user: fields.text("user")?.unwrap_or_else(|| "default".into()),
             password: fields.text("password")?.unwrap_or_default(),
             settings: settings(fields)?,
+            custom: fields.mapping("custom_settings")?.into_iter().flat_map(|it| it.0.keys().cloned()).collect(),
         })
     }
 
@@ -83,8 +90,15 @@ impl Profile {
             .body("application/octet-stream", body)
     }
 
+    /// A setting that the server has fixed would fail every statement, so one that nobody asked for is left out.
     pub fn with_settings<'a>(&self, request: Request<'a>) -> Request<'a> {
-        self.settings.iter().fold(request, |request, (name, value)| request.query(name, value))
+        let is_fixed = |name: &str| self.fixed_settings.get().is_some_and(|fixed| fixed.contains(name));
+        let sent = self.settings.iter().filter(|(name, _)| self.custom.contains(*name) || !is_fixed(name));
+        sent.fold(request, |request, (name, value)| request.query(name, value))
+    }
+
+    pub fn with_password<'s>(&self, sql: &'s str) -> Cow<'s, str> {
+        crate::dictionary::with_password(sql, &self.password, &self.syntax)
     }
 }
 

@@ -17,6 +17,7 @@ use crate::query::{Answer, Query};
 use crate::text::{Table, quoted};
 use crate::values::Type;
 
+const FIRST_QUERY: &str = "select version(), timezone(), (select arrayStringConcat(groupArray(name), ',') from system.settings where readonly)";
 const UNKNOWN_DATABASE: &str = "81";
 
 pub struct Session {
@@ -31,8 +32,11 @@ impl Session {
         let server = match profile.server.get() {
             Some(server) => server.clone(),
             None => {
-                let request = profile.request(Resend::IfRefused, b"select version(), timezone()");
+                let request = profile.request(Resend::IfRefused, FIRST_QUERY.as_bytes());
                 let facts = first_row(&profile, request, &Interrupt::on_shutdown())?;
+                profile.fixed_settings.get_or_init(|| {
+                    facts.iter().skip(2).flat_map(|names| names.split(',')).map(str::to_owned).collect()
+                });
                 let server = ["server_version", "TimeZone"].map(str::to_owned).into_iter().zip(facts).collect();
                 profile.server.get_or_init(|| server).clone()
             }
@@ -49,10 +53,14 @@ impl Session {
         // The server looks for the database before it reads the statement, which has then not run.
         if let (Err(error), Some(name)) = (&outcome, database)
             && error.code.as_deref() == Some(UNKNOWN_DATABASE)
-            && look_up(profile, &format!("exists database {}", quoted(name)), &self.interrupt)? == ["0"]
         {
-            profile.lacks_database.store(true, Ordering::Relaxed);
-            outcome = self.attempt(sql, data, None);
+            if look_up(profile, &format!("exists database {}", quoted(name)), &self.interrupt)? == ["0"] {
+                profile.lacks_database.store(true, Ordering::Relaxed);
+                outcome = self.attempt(sql, data, None);
+            } else if error.message.replace('`', "").contains(&format!("Database {name} does not exist")) {
+                // Another run has made it meanwhile.
+                outcome = self.attempt(sql, data, database);
+            }
         }
         if rabbet_sql::starts_with(sql, &["create", "database"], &profile.syntax) {
             profile.lacks_database.store(false, Ordering::Relaxed);
@@ -61,6 +69,7 @@ impl Session {
     }
 
     fn attempt(&self, sql: &str, data: Option<&[u8]>, database: Option<&str>) -> Result<Answer> {
+        let sql = &*self.profile.with_password(sql);
         let request =
             self.profile.with_settings(self.profile.request(Resend::IfRefused, data.unwrap_or(sql.as_bytes())));
         let parameters = [("database", database), ("query", data.and(Some(sql)))];

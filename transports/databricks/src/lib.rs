@@ -6,8 +6,10 @@ mod arrow;
 mod history;
 mod profile;
 mod results;
+mod route;
 mod service;
 mod session;
+mod sign_in;
 mod statements;
 mod values;
 
@@ -25,10 +27,13 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("database"),
         Slot::public("schema"),
         Slot::secret("token"),
-        Slot::public("auth_type"),
+        Slot::public("auth_type").endpoint(),
         Slot::public("client_id"),
         Slot::secret("client_secret"),
         Slot::public("oauth_scopes"),
+        Slot::public("oauth_redirect_url").endpoint(),
+        Slot::public("oidc_token_filepath").endpoint(),
+        Slot::public("compute").endpoint(),
         Slot::public("azure_client_id"),
         Slot::secret("azure_client_secret"),
         Slot::public("session_properties").binding(),

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use rabbet_net::http::{MAX_OUTAGE, Options, Trust};
 use rabbet_transport::{Error, Fields, Result, Slots, scalar_text};
 
-const SIGN_IN_ADVICE: &str = "set `token`, or the `client_id` and `client_secret` of a Databricks service principal";
+use crate::sign_in::SignIn;
+
+/// A JSON object, by which a job marks the queries that are its own.
+const HEADERS_VARIABLE: &str = "DBT_DATABRICKS_HTTP_SESSION_HEADERS";
 /// A warehouse that is starting turns requests away for minutes.
 const BUSY_RETRIES: u32 = 30;
 
@@ -13,6 +16,8 @@ pub struct Profile {
     /// The workspace's URL, with no slash at its end.
     pub origin: String,
     pub warehouse: String,
+    /// The `http_path` of each other warehouse that a model can name.
+    pub compute: BTreeMap<String, String>,
     pub catalog: Option<String>,
     /// Where a bare name is looked up.
     pub schema: Option<String>,
@@ -27,24 +32,20 @@ pub struct Profile {
     pub warnings: Vec<String>,
 }
 
-pub enum SignIn {
-    Token(String),
-    Machine { client_id: String, secret: String, scope: String },
-}
-
 impl Profile {
     pub fn read(slots: &Slots) -> Result<Self> {
         let fields = Fields(slots);
         let http_path = fields.text("http_path")?.unwrap_or_default();
-        let (path, query) = http_path.split_once('?').unwrap_or((&http_path, ""));
+        let query = http_path.split_once('?').unwrap_or_default().1;
         // An account's own host serves many workspaces.
         let workspace = query.split('&').find_map(|pair| pair.strip_prefix("o="));
         let mut profile = Self {
             origin: origin(&fields.text("host")?.unwrap_or_default())?,
-            warehouse: warehouse(path)?,
+            warehouse: warehouse(&http_path)?,
             catalog: fields.text("database")?,
             schema: fields.text("schema")?,
-            sign_in: sign_in(fields)?,
+            sign_in: SignIn::read(fields)?,
+            compute: compute(fields)?,
             headers: workspace.map(|id| ("X-Databricks-Org-Id".to_owned(), id.to_owned())).into_iter().collect(),
             session_properties: texts(fields.mapping("session_properties")?),
             query_tags: query_tags(fields)?,
@@ -52,6 +53,11 @@ impl Profile {
             http: Options::default(),
             warnings: Vec::new(),
         };
+        if let Some(text) = rabbet_report::environment().non_empty(HEADERS_VARIABLE) {
+            let headers: serde_json::Map<_, _> = serde_json::from_str(text)
+                .map_err(|_| Error::config(format!("{HEADERS_VARIABLE} must hold a JSON object")))?;
+            profile.headers.extend(headers.iter().map(|(name, value)| (name.clone(), scalar_text(value))));
+        }
         if profile.session_properties.contains_key("databricks.catalog") {
             return Err(Error::config("`databricks.catalog` in `session_properties` is not supported")
                 .hint("name the catalog in the profile's `catalog`"));
@@ -98,7 +104,8 @@ fn origin(host: &str) -> Result<String> {
     Ok(format!("{scheme}://{authority}"))
 }
 
-fn warehouse(path: &str) -> Result<String> {
+pub fn warehouse(http_path: &str) -> Result<String> {
+    let path = http_path.split('?').next().unwrap_or_default();
     match path.trim().trim_end_matches('/').rsplit('/').collect::<Vec<_>>()[..] {
         [id, "warehouses" | "endpoints", ..] => Ok(id.to_owned()),
         _ if path.contains("protocolv1") => Err(Error::config(
@@ -110,26 +117,9 @@ fn warehouse(path: &str) -> Result<String> {
     }
 }
 
-fn sign_in(fields: Fields<'_>) -> Result<SignIn> {
-    let lacking =
-        |method: &str| Err(Error::config(format!("sign-in by {method} is not supported")).hint(SIGN_IN_ADVICE));
-    if let Some(token) = fields.text("token")? {
-        return Ok(SignIn::Token(token.trim().to_owned()));
-    }
-    if fields.text("azure_client_id")?.or(fields.text("azure_client_secret")?).is_some() {
-        return lacking("a Microsoft Entra service principal (`azure_client_id`)");
-    }
-    match (fields.text("auth_type")?.as_deref(), fields.text("client_id")?, fields.text("client_secret")?) {
-        (Some("oauth") | None, Some(client_id), Some(secret)) => {
-            // A machine gets no refresh token.
-            let scopes = fields.list("oauth_scopes")?.iter().map(scalar_text).filter(|it| it != "offline_access");
-            let scope = scopes.reduce(|a, b| format!("{a} {b}")).unwrap_or_else(|| "all-apis".into());
-            Ok(SignIn::Machine { client_id, secret, scope })
-        }
-        (Some("oauth"), _, None) => lacking("browser (`auth_type: oauth` with no `client_secret`)"),
-        (Some("oauth") | None, ..) => Err(Error::config("the profile has no whole credentials").hint(SIGN_IN_ADVICE)),
-        (Some(other), ..) => lacking(&format!("`auth_type: {other}`")),
-    }
+fn compute(fields: Fields<'_>) -> Result<BTreeMap<String, String>> {
+    let listed = fields.mapping("compute")?.into_iter().flat_map(Fields::entries);
+    Ok(listed.map(|(name, it)| (name.to_owned(), it["http_path"].as_str().unwrap_or_default().to_owned())).collect())
 }
 
 fn query_tags(fields: Fields<'_>) -> Result<BTreeMap<String, String>> {

@@ -1,11 +1,11 @@
 //! Requests to the workspace: its address, its token, and the wording of its refusals.
 
-use rabbet_net::http::{Client, Interrupt, Request, Resend, Response, Token, Tokens};
+use rabbet_net::http::{Client, Interrupt, Request, Response, Tokens};
 use rabbet_transport::{Error, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::profile::{Profile, SignIn};
+use crate::profile::Profile;
 
 pub struct Service {
     pub profile: Profile,
@@ -23,17 +23,7 @@ pub struct ApiError {
 impl Service {
     pub fn new(profile: Profile) -> Self {
         let client = Client::new(profile.http.clone());
-        let tokens = match &profile.sign_in {
-            SignIn::Token(token) => Tokens::fixed(token.clone()),
-            SignIn::Machine { client_id, secret, scope } => {
-                let request = Request::post(format!("{}/oidc/v1/token", profile.origin), Resend::Freely)
-                    .basic(client_id, secret)
-                    .form(&[("grant_type", "client_credentials"), ("scope", scope)]);
-                let (request, client) = (with_headers(request, &profile), client.clone());
-                let advice = "check `client_id` and `client_secret` in the profile; the secret may have expired";
-                Tokens::fetched_by(move |interrupt| Token::granted(&client, &request, interrupt, advice))
-            }
-        };
+        let tokens = profile.sign_in.tokens(&profile, &client);
         Self { profile, client, tokens }
     }
 
@@ -43,7 +33,7 @@ impl Service {
 
     /// Any answer but a success is an error.
     pub fn send(&self, request: Request<'_>, interrupt: &Interrupt) -> Result<Response> {
-        let response = self.tokens.send(&self.client, &with_headers(request, &self.profile), interrupt)?;
+        let response = self.tokens.send(&self.client, &with_headers(request, &self.profile.headers), interrupt)?;
         if response.is_success() { Ok(response) } else { Err(refusal(&response)) }
     }
 
@@ -52,8 +42,8 @@ impl Service {
     }
 }
 
-fn with_headers<'a>(request: Request<'a>, profile: &Profile) -> Request<'a> {
-    profile.headers.iter().fold(request, |request, (name, value)| request.header(name, value))
+pub fn with_headers<'a>(request: Request<'a>, headers: &[(String, String)]) -> Request<'a> {
+    headers.iter().fold(request, |request, (name, value)| request.header(name, value))
 }
 
 /// The session may be what was refused, so the error says that it is lost.

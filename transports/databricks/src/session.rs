@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use rabbet_contract::ServiceCall;
 use rabbet_net::http::{Interrupt, Request, Resend, encode, unique_id};
 use rabbet_transport::{
     Cancel, Connection, Error, ErrorKind, Fetch, ParquetFile, Reply, Result, TextRow, TransactionState, Uploaded,
@@ -12,12 +13,14 @@ use serde_json::json;
 
 use crate::history::Submission;
 use crate::results::{Format, Statement};
+use crate::route::Route;
 use crate::service::Service;
 use crate::statements::{self, Delivery, Disposition};
 use crate::values;
 
 pub struct Session {
     service: Arc<Service>,
+    route: Route,
     /// None after a reset, until the next statement.
     id: Option<String>,
     /// Of all that ran in this session.
@@ -29,8 +32,9 @@ pub struct Session {
 impl Session {
     pub fn open(service: Arc<Service>) -> Result<Self> {
         let server = BTreeMap::from([("server_version".to_owned(), "Statement Execution API 2.0".to_owned())]);
-        let id = Some(create(&service, &Interrupt::on_shutdown())?);
-        Ok(Self { service, id, statement_ids: HashSet::new(), interrupt: Interrupt::default(), server })
+        let route = Route::of_profile(&service.profile);
+        let id = Some(create(&service, &route, &Interrupt::on_shutdown())?);
+        Ok(Self { service, route, id, statement_ids: HashSet::new(), interrupt: Interrupt::default(), server })
     }
 
     /// Runs a statement to its end.
@@ -38,10 +42,10 @@ impl Session {
         self.interrupt.clear();
         let session = match &self.id {
             Some(id) => id,
-            None => self.id.insert(create(&self.service, &self.interrupt)?),
+            None => self.id.insert(create(&self.service, &self.route, &self.interrupt)?),
         };
         let (service, earlier_ids, sent_at) = (&*self.service, &self.statement_ids, jiff::Timestamp::now());
-        let submission = Submission { service, session, earlier_ids, sql, sent_at };
+        let submission = Submission { service, route: &self.route, session, earlier_ids, sql, sent_at };
         let statement = statements::submit(&submission, delivery, &self.interrupt).inspect_err(|error| {
             // Only the session's end can stop a statement whose id is not known.
             if matches!(error.kind, ErrorKind::Lost | ErrorKind::Cancelled) {
@@ -52,11 +56,19 @@ impl Session {
         statements::wait_for(&self.service, statement, &self.interrupt)?.succeeded()
     }
 
+    /// A session belongs to one warehouse.
+    fn follow(&mut self, route: Route) {
+        if route.warehouse != self.route.warehouse {
+            self.close();
+        }
+        self.route = route;
+    }
+
     fn close(&mut self) {
         self.statement_ids.clear();
         if let Some(id) = self.id.take() {
             let url = self.service.url(&format!("sql/sessions/{}", encode(&id)));
-            let request = Request::delete(url).query("warehouse_id", &self.service.profile.warehouse);
+            let request = Request::delete(url).query("warehouse_id", &self.route.warehouse);
             // One that stays open expires.
             drop(self.service.send(request, &Interrupt::cleanup()));
         }
@@ -64,13 +76,13 @@ impl Session {
 }
 
 /// Gives the new session's id.
-fn create(service: &Service, interrupt: &Interrupt) -> Result<String> {
+fn create(service: &Service, route: &Route, interrupt: &Interrupt) -> Result<String> {
     #[derive(Deserialize)]
     struct Opened {
         session_id: String,
     }
     let profile = &service.profile;
-    let mut body = json!({"warehouse_id": profile.warehouse, "session_confs": profile.session_properties});
+    let mut body = json!({"warehouse_id": route.warehouse, "session_confs": profile.session_properties});
     for (name, value) in [("catalog", &profile.catalog), ("schema", &profile.schema)] {
         if let Some(value) = value {
             body[name] = value.as_str().into();
@@ -120,6 +132,16 @@ impl Connection for Session {
             row.iter().try_for_each(|cell| text_row.push(cell.as_deref().map(str::as_bytes)))?;
             if take(&text_row) { Ok(true) } else { Err(Error::abandoned()) }
         })
+    }
+
+    fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
+        self.follow(Route::configured(&self.service.profile, call)?);
+        Ok(Vec::new())
+    }
+
+    fn undo_side_effects(&mut self) -> Result<()> {
+        self.follow(Route::of_profile(&self.service.profile));
+        Ok(())
     }
 
     fn transaction(&self) -> TransactionState {

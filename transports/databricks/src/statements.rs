@@ -41,18 +41,18 @@ pub enum Disposition {
 
 /// Gives the statement as the warehouse first describes it.
 pub fn submit(submission: &Submission<'_>, delivery: Delivery, interrupt: &Interrupt) -> Result<Statement> {
-    let Submission { service, session, sql, .. } = *submission;
+    let Submission { service, route, session, sql, .. } = *submission;
     let mut body = json!(delivery);
     for (name, value) in [
         ("statement", sql),
-        ("warehouse_id", &service.profile.warehouse),
+        ("warehouse_id", &route.warehouse),
         ("session_id", session),
         ("wait_timeout", &format!("{}s", FIRST_WAIT.as_secs())),
         ("on_wait_timeout", "CONTINUE"),
     ] {
         body[name] = value.into();
     }
-    let tags = &service.profile.query_tags;
+    let tags = &route.query_tags;
     if !tags.is_empty() {
         body["query_tags"] = tags.iter().map(|(key, value)| json!({"key": key, "value": value})).collect();
     }

@@ -13,6 +13,8 @@ use serde_json::{Value, json};
 
 use crate::profile::Profile;
 use crate::results::Parameters;
+use crate::sign_in::SignIn;
+use crate::traces::Place;
 
 const TOKEN_EXPIRED: &str = "390112";
 /// No request has come for hours, and the session can no longer be renewed.
@@ -32,10 +34,10 @@ pub struct Envelope {
 }
 
 impl Envelope {
-    fn of(response: &Response, kind: rabbet_net::ErrorKind) -> Result<Self> {
+    pub fn of(response: &Response, kind: rabbet_net::ErrorKind) -> Result<Self> {
         match response.json::<Self>() {
             // The tries are used up, and one of them may have started the statement.
-            _ if response.kind() != ResponseKind::Final => Err(response.unexpected(kind).into()),
+            _ if classify(response) != ResponseKind::Final => Err(response.unexpected(kind).into()),
             Ok(envelope) if response.is_success() || envelope.code.is_some() => Ok(envelope),
             Err(error) if response.is_success() => Err(error.into()),
             _ => Err(response.unexpected(kind).into()),
@@ -50,7 +52,7 @@ impl Envelope {
         })
     }
 
-    fn refusal(&self, kind: ErrorKind, what: &str) -> Error {
+    pub fn refusal(&self, kind: ErrorKind, what: &str) -> Error {
         let mut error = Error::new(kind, format!("{what}: {}", self.message.as_deref().unwrap_or("no reason given")));
         error.code = self.code.clone();
         error
@@ -68,18 +70,21 @@ struct SessionTokens {
     master_token: String,
     #[serde(default)]
     server_version: String,
+    session_info: Option<Place>,
 }
 
 pub struct Channel {
     pub profile: Arc<Profile>,
     pub interrupt: Interrupt,
     pub time_zone: Option<String>,
+    /// Where the session began.
+    pub first_place: Place,
     tokens: Option<SessionTokens>,
 }
 
 impl Channel {
     pub fn new(profile: Arc<Profile>) -> Self {
-        Self { profile, interrupt: Interrupt::default(), time_zone: None, tokens: None }
+        Self { profile, interrupt: Interrupt::default(), time_zone: None, first_place: Place::default(), tokens: None }
     }
 
     pub fn is_signed_in(&self) -> bool {
@@ -91,18 +96,20 @@ impl Channel {
         let mut retries = 1..=u64::from(self.profile.connect_retries);
         loop {
             let started = Instant::now();
-            let (error, is_transient) = match self.send_sign_in(interrupt) {
+            let (error, is_transient) = match (SignIn { profile: &self.profile, interrupt }).send() {
                 Ok(envelope) if envelope.success => {
                     let tokens: SessionTokens = envelope.data()?;
                     let server = BTreeMap::from([("server_version".to_owned(), tokens.server_version.clone())]);
                     self.time_zone = tokens.parameters.time_zone();
+                    self.first_place = tokens.session_info.clone().unwrap_or_default();
                     self.tokens = Some(tokens);
                     return Ok(server);
                 }
                 Ok(refused) => {
                     let error = refused.refusal(ErrorKind::Connect, "Snowflake refused the sign-in");
-                    let is_transient = self.profile.retries_refusals || started.elapsed() > SLOW_SIGN_IN;
-                    (error.hint(self.profile.advice()), is_transient)
+                    let credential = &self.profile.credential;
+                    let may_have_expired = started.elapsed() > SLOW_SIGN_IN && !credential.is_interactive();
+                    (error.hint(credential.advice()), self.profile.retries_refusals || may_have_expired)
                 }
                 Err(error) if matches!(error.kind, ErrorKind::Config | ErrorKind::Cancelled) => return Err(error),
                 Err(error) => (error, true),
@@ -110,19 +117,6 @@ impl Channel {
             let attempt = retries.next().filter(|_| is_transient).ok_or(error)?;
             interrupt.sleep(self.profile.connect_pause.unwrap_or(Duration::from_secs(attempt * attempt)))?;
         }
-    }
-
-    fn send_sign_in(&self, interrupt: &Interrupt) -> Result<Envelope> {
-        let request = self.profile.sign_in(interrupt)?;
-        let answer = self.profile.client.send(&request, interrupt).map_err(Error::from);
-        answer.and_then(|response| Envelope::of(&response, rabbet_net::ErrorKind::Connect)).map_err(|mut error| {
-            if matches!(error.kind, ErrorKind::Connect | ErrorKind::Lost) && !error.message.contains("secure") {
-                error.kind = ErrorKind::Connect;
-                error = error
-                    .hint("check `account` (such as `myorg-myaccount`) and `host` in the profile, and the network");
-            }
-            error
-        })
     }
 
     /// Ends the session, which rolls back and drops its temporary tables. One that is not told ends by itself.
@@ -163,7 +157,10 @@ impl Channel {
 
     fn send_as(&self, token: &str, request: &Request<'_>, interrupt: &Interrupt) -> Result<Envelope> {
         let request = request.clone().header("Authorization", format!("Snowflake Token=\"{token}\""));
-        Envelope::of(&self.profile.client.send(&request, interrupt)?, rabbet_net::ErrorKind::Lost)
+        Envelope::of(
+            &self.profile.client.send(&request.classified_by(classify), interrupt)?,
+            rabbet_net::ErrorKind::Lost,
+        )
     }
 
     /// Says whether Snowflake confirmed that the statement of this `requestId` runs no more.
@@ -171,5 +168,14 @@ impl Channel {
         let request = self.post("/queries/v1/abort-request", &unique_id(), &json!({"requestId": id}));
         let answer = self.send(&request.header("Accept", "application/json"), &Interrupt::cleanup());
         answer.is_ok_and(|envelope| envelope.success || envelope.code.as_deref() == Some(NOT_RUNNING))
+    }
+}
+
+/// Snowflake's own drivers take these for passing faults of what stands before the service, and so try again.
+fn classify(response: &Response) -> ResponseKind {
+    let is_explained = || response.json::<Envelope>().is_ok_and(|envelope| envelope.code.is_some());
+    match (response.kind(), response.status) {
+        (ResponseKind::Final, 307 | 308 | 400 | 403 | 405 | 500..) if !is_explained() => ResponseKind::Uncertain,
+        (kind, _) => kind,
     }
 }

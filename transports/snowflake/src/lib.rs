@@ -4,11 +4,15 @@
 //! its `requestId`, renews no session and has no `PUT`.
 
 mod channel;
+mod credential;
 mod encryption;
+mod okta;
 mod profile;
 mod results;
 mod session;
+mod sign_in;
 mod stage;
+mod traces;
 mod values;
 
 use std::sync::Arc;
@@ -23,13 +27,15 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("account").endpoint(),
         Slot::public("user"),
         Slot::secret("password"),
-        Slot::public("authenticator"),
+        Slot::public("authenticator").endpoint(),
         Slot::secret("private_key"),
         Slot::secret("private_key_path").endpoint(),
         Slot::secret("private_key_passphrase"),
         Slot::secret("token"),
         Slot::public("oauth_client_id"),
         Slot::secret("oauth_client_secret"),
+        Slot::public("workload_identity_provider").endpoint(),
+        Slot::public("workload_identity_entra_resource").endpoint(),
         Slot::public("database"),
         Slot::public("schema"),
         Slot::public("warehouse"),

@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 use crate::channel::{Channel, Envelope, SESSION_EXPIRED};
 use crate::profile::Profile;
 use crate::results::Results;
+use crate::traces::Traces;
 use crate::{stage, values};
 
 const IN_PROGRESS: [&str; 2] = ["333333", "333334"];
@@ -35,6 +36,7 @@ pub struct Session {
     /// What the last statement wrote, which a `commit` reports as its own.
     written: Option<u64>,
     statistics: Map<String, Value>,
+    traces: Traces,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,7 +51,8 @@ impl Session {
     pub fn open(profile: &Arc<Profile>) -> Result<Self> {
         let mut channel = Channel::new(profile.clone());
         let (server, transaction) = (channel.sign_in(&Interrupt::on_shutdown())?, TransactionState::Idle);
-        Ok(Self { channel, server, sequence: 0, transaction, written: None, statistics: Map::new() })
+        let (statistics, traces) = (Map::new(), Traces::default());
+        Ok(Self { channel, server, sequence: 0, transaction, written: None, statistics, traces })
     }
 
     fn execute(&mut self, sql: &str, accepted: &str) -> Result<Envelope> {
@@ -67,11 +70,20 @@ impl Session {
             Err(error) if !self.channel.is_signed_in() => return Err(error),
             first => first.and_then(|envelope| self.wait_for(envelope, accepted, &interrupt)),
         };
-        // A statement that is no longer followed must not run on unseen.
-        let envelope =
-            outcome.map_err(|error| if self.channel.abort(&id) { error } else { error.hint(MAY_STILL_RUN) })?;
+        // A statement that is no longer followed must not run on unseen, and nor must its session be used again.
+        let envelope = outcome.map_err(|error| {
+            self.traces.lose_track();
+            if self.channel.abort(&id) { error } else { error.hint(MAY_STILL_RUN) }
+        })?;
         let has_succeeded = envelope.success || envelope.code.as_deref() == Some(EMPTY_STATEMENT);
-        if has_succeeded { Ok(envelope) } else { Err(failure(&envelope)) }
+        if has_succeeded {
+            return Ok(envelope);
+        }
+        let error = failure(&envelope);
+        if error.kind == ErrorKind::Lost {
+            self.traces.lose_track();
+        }
+        Err(error)
     }
 
     fn submit(&mut self, sql: &str, id: &str, accepted: &str, interrupt: &Interrupt) -> Result<Envelope> {
@@ -114,7 +126,10 @@ impl Session {
                 Error::statement("rabbet does not move files for a `put` or a `get`").hint("use Snowflake's CLI")
             );
         }
-        let mut results: Results = self.execute(sql, FOR_ROWS)?.data()?;
+        let outcome = self.execute(sql, FOR_ROWS);
+        let place = outcome.as_ref().ok().map(|envelope| envelope.data().unwrap_or_default());
+        self.traces.note(sql, &self.channel.profile, place);
+        let mut results: Results = outcome?.data()?;
         results.check_format()?;
         if let Some(zone) = results.parameters.time_zone() {
             self.channel.time_zone = Some(zone);
@@ -125,7 +140,9 @@ impl Session {
                 (self.transaction, results.reported) = (TransactionState::Idle, self.written);
             }
             Some(TransactionControl::Rollback) => self.transaction = TransactionState::Idle,
-            _ if results.is_definition() => self.transaction = TransactionState::Idle,
+            _ if results.is_definition() && !starts_with(sql, &["truncate"], &syntax) => {
+                self.transaction = TransactionState::Idle
+            }
             _ => {}
         }
         self.written = results.written();
@@ -133,6 +150,19 @@ impl Session {
             self.statistics = results.query_id.iter().map(|id| ("query_id".to_owned(), json!(id))).collect();
         }
         Ok(results)
+    }
+
+    fn roll_back(&mut self) -> Result<()> {
+        match std::mem::replace(&mut self.transaction, TransactionState::Idle) {
+            TransactionState::Idle => Ok(()),
+            _ => match self.submit("rollback", &unique_id(), FOR_ROWS, &Interrupt::cleanup())? {
+                envelope if envelope.success => {
+                    self.traces.note_rollback();
+                    Ok(())
+                }
+                envelope => Err(failure(&envelope)),
+            },
+        }
     }
 }
 
@@ -171,16 +201,19 @@ impl Connection for Session {
         Ok(Some(Uploaded::at(format!("{place}{name}"))))
     }
 
-    /// No statement undoes all that a session holds, so the next one signs in anew.
     fn reset(&mut self) -> Result<()> {
-        // Locks would otherwise last until Snowflake gets round to the ended session.
-        let rolled_back = match self.transaction {
-            TransactionState::Idle => Ok(()),
-            _ => self.submit("rollback", &unique_id(), FOR_ROWS, &Interrupt::cleanup()).map(drop),
-        };
-        self.channel.sign_out();
-        self.transaction = TransactionState::Idle;
-        rolled_back
+        self.roll_back()?;
+        match std::mem::take(&mut self.traces).undoing(&self.channel.first_place, &self.channel.profile) {
+            Some(statements) => statements.iter().try_for_each(|sql| self.query(sql).map(drop))?,
+            // The next statement signs in anew.
+            None => self.channel.sign_out(),
+        }
+        self.traces = Traces::default();
+        Ok(())
+    }
+
+    fn undo_side_effects(&mut self) -> Result<()> {
+        self.reset()
     }
 
     fn cancel_handle(&self) -> Arc<dyn Cancel> {
@@ -198,7 +231,9 @@ impl Connection for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        let _ = self.reset();
+        // Locks would otherwise last until Snowflake gets round to the ended session.
+        let _ = self.roll_back();
+        self.channel.sign_out();
     }
 }
 

@@ -1,6 +1,7 @@
 //! A column of a relation. What its type means comes from the adapter's descriptor alone.
 
 mod object;
+mod records;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,9 +13,6 @@ use rabbet_report::{Diagnostic, Result};
 pub(crate) use self::object::ColumnClass;
 use crate::values::class_name;
 
-/// The size that dbt assumes of a string with none.
-const UNSIZED: u64 = 256;
-
 #[derive(Clone)]
 pub struct Column {
     pub name: String,
@@ -23,6 +21,10 @@ pub struct Column {
     pub char_size: Option<u64>,
     pub numeric_precision: Option<u64>,
     pub numeric_scale: Option<i64>,
+    /// Whether it is known to take no null.
+    pub is_required: bool,
+    /// The type inside all that wraps it, where the adapter has `wrappers`.
+    pub wrapped_type: Option<String>,
     descriptor: Arc<Descriptor>,
 }
 
@@ -34,6 +36,8 @@ impl Column {
             char_size: None,
             numeric_precision: None,
             numeric_scale: None,
+            is_required: false,
+            wrapped_type: None,
             descriptor: descriptor.clone(),
         }
     }
@@ -80,6 +84,9 @@ impl Column {
 
     /// The type with its sizes, as DDL would give it.
     pub fn data_type(&self) -> String {
+        if let Some(wrapped) = &self.wrapped_type {
+            return wrapped.clone();
+        }
         let stays_bare = self.char_size.is_none() && self.is_among(&self.descriptor.columns.unsized_strings);
         match (self.string_size(), self.numeric_precision, self.numeric_scale) {
             (Some(size), ..) if !stays_bare => Self::string_type(size),
@@ -109,9 +116,10 @@ impl Column {
         self.is_integer() || self.is_float() || self.is_numeric()
     }
 
-    /// None unless it is a string. As in dbt, a string with no limit counts as 256 long.
+    /// None unless it is a string. As in dbt, a string with no limit counts as having a usual size.
     pub fn string_size(&self) -> Option<u64> {
-        self.is_string().then(|| self.char_size.filter(|_| self.dtype != "text").unwrap_or(UNSIZED))
+        let size = self.char_size.filter(|_| self.dtype != "text");
+        self.is_string().then(|| size.unwrap_or(self.descriptor.columns.default_string_size))
     }
 
     pub fn can_expand_to(&self, other: &Self) -> bool {
@@ -122,18 +130,27 @@ impl Column {
         types.iter().any(|name| name.eq_ignore_ascii_case(&self.dtype))
     }
 
-    fn is_struct(&self) -> bool {
-        self.dtype.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("struct"))
+    fn type_starts_with(&self, name: &str) -> bool {
+        self.dtype.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
     }
 
-    /// The members of `STRUCT(a INTEGER, "b c" STRUCT(…))`. A list of structs has none.
+    fn is_struct(&self) -> bool {
+        self.type_starts_with("struct")
+    }
+
+    fn is_wrapped_in(&self, wrapper: &str) -> bool {
+        let (whole, wrappers) = (self.data_type(), &self.descriptor.columns.wrappers);
+        whole.split('(').take_while(|name| wrappers.values().any(|it| it == name)).any(|name| name == wrapper)
+    }
+
+    /// The members of `STRUCT(a INTEGER, "b c" STRUCT(…))`. A list of structs has none, unless it is a record.
     fn fields(&self) -> Vec<Self> {
         let quote = self.descriptor.relations.quote_character.to_string();
         let field = |(written, data_type): (&str, &str)| {
             let unquoted = written.strip_prefix(&quote).and_then(|name| name.strip_suffix(&quote));
             Self::new(&self.descriptor, &unquoted.unwrap_or(written).replace(&quote.repeat(2), &quote), data_type)
         };
-        rabbet_sql::struct_fields(&self.dtype, &self.descriptor.syntax).into_iter().map(field).collect()
+        rabbet_sql::struct_fields(self.item_type(), &self.descriptor.syntax).into_iter().map(field).collect()
     }
 
     fn flatten(&self) -> Vec<Self> {

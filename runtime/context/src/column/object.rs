@@ -19,8 +19,11 @@ impl Object for Column {
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {
+        let rules = &self.descriptor.columns;
         Ok(Some(match name {
             "name" | "column" => self.name.as_str().into(),
+            "dtype" if rules.records => self.record_dtype().into(),
+            "mode" if rules.records => self.mode().into(),
             "dtype" => self.dtype.as_str().into(),
             "data_type" | "expanded_data_type" => self.data_type().into(),
             "quoted" => self.quoted().into(),
@@ -28,20 +31,24 @@ impl Object for Column {
             "numeric_precision" => self.numeric_precision.into(),
             "numeric_scale" => self.numeric_scale.into(),
             "TYPE_LABELS" => Value::dict(&self.descriptor.columns.labels),
-            "fields" if self.descriptor.columns.structs => self.fields().into(),
-            _ => return Ok(None),
+            "fields" if rules.structs || rules.records => self.fields().into(),
+            _ => return Ok(rules.wrappers.get(name).map(|wrapper| self.is_wrapped_in(wrapper).into())),
         }))
     }
 
     fn method(&self, name: &str) -> Option<Method> {
+        let rules = &self.descriptor.columns;
+        if let Some(start) = rules.type_tests.get(name).cloned() {
+            return Some(getter(move |this: &Self| this.type_starts_with(&start)));
+        }
         Some(match name {
             "is_string" => getter(Self::is_string),
             "is_integer" => getter(Self::is_integer),
             "is_float" => getter(Self::is_float),
             "is_numeric" => getter(Self::is_numeric),
             "is_number" => getter(Self::is_number),
-            "is_struct" if self.descriptor.columns.structs => getter(Self::is_struct),
-            "flatten" if self.descriptor.columns.structs => getter(Self::flatten),
+            "is_struct" if rules.structs => getter(Self::is_struct),
+            "flatten" if rules.structs || rules.records => getter(Self::flatten),
             "string_size" => Method::new(|this: &Self, _| {
                 let no_string = || format!("`{}` is of type {}, so it has no string_size()", this.name, this.dtype);
                 this.string_size().map(Value::from).ok_or_else(|| Error::new(no_string()))
@@ -52,7 +59,10 @@ impl Object for Column {
             }),
             "literal" => Method::new(|this: &Self, args| {
                 let ([value], []) = args.bind("literal", ["value"], [])?;
-                Ok(format!("{value}::{}", this.data_type()).into())
+                let data_type = this.data_type();
+                let has_operator = !this.descriptor.columns.records;
+                Ok(if has_operator { format!("{value}::{data_type}") } else { format!("cast({value} as {data_type})") }
+                    .into())
             }),
             _ => {
                 let function = class_function(name)?;
@@ -131,6 +141,9 @@ impl Object for ColumnClass {
     }
 
     fn call(&self, args: Args) -> Result<Value> {
+        if self.0.columns.records {
+            return Column::record(&self.0, args);
+        }
         let ([name, dtype], [char_size, precision, scale]) =
             args.bind("Column", ["column", "dtype"], ["char_size", "numeric_precision", "numeric_scale"])?;
         Ok(Value::object(Column {

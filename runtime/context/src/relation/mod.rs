@@ -29,6 +29,8 @@ pub struct Relation {
     pub schema: Option<String>,
     pub identifier: Option<String>,
     pub kind: Option<RelationKind>,
+    /// How a table is stored, in lower case, where the warehouse has several ways.
+    pub format: Option<String>,
     pub include: Policy,
     pub quote: Policy,
     /// Whether this run made it, so that its unquoted parts match in any case.
@@ -62,6 +64,7 @@ impl Relation {
             schema: schema.map(str::to_owned),
             identifier: identifier.map(str::to_owned),
             kind: None,
+            format: None,
             include: descriptor.relations.include,
             quote: descriptor.relations.quoting,
             dbt_created: false,

@@ -44,6 +44,7 @@ impl Relation {
             "is_cte" => is(RelationKind::Cte),
             "is_materialized_view" => is(RelationKind::MaterializedView),
             "is_dynamic_table" => is(RelationKind::DynamicTable),
+            "is_streaming_table" => is(RelationKind::StreamingTable),
             "is_pointer" => is(RelationKind::PointerTable),
             "is_function" => is(RelationKind::Function),
             "can_be_renamed" => self.is_among(&self.rules().renameable).into(),
@@ -67,8 +68,13 @@ impl Relation {
                     ("end", DateTime::utc(filter.window.end).into()),
                 ])
             })),
-            _ => return self.class().constant(name).or_else(|| self.field(self.part_called(name)?)),
+            _ => return self.constant(name).or_else(|| self.field(self.part_called(name)?)),
         })
+    }
+
+    fn constant(&self, name: &str) -> Option<Value> {
+        let of_format = self.format.as_ref().and_then(|format| self.rules().formats.get(format)?.get(name));
+        of_format.map(Value::from).or_else(|| self.class().constant(name))
     }
 
     /// The part that the adapter's profile also calls `alias`, as `dataset` for `schema`.
@@ -89,6 +95,7 @@ impl Relation {
                 "type" => self.kind = value.given().map(|kind| kind.to_string().parse()).transpose()?,
                 "include_policy" => self.include = PolicyChange::of(&value).applied_to(self.include),
                 "quote_policy" => self.quote = PolicyChange::of(&value).applied_to(self.quote),
+                "table_format" => self.format = value.given().map(|format| format.to_string().to_lowercase()),
                 "dbt_created" => self.dbt_created = value.is_true(),
                 "limit" => self.limit = value.given().as_ref().map(count).transpose()?,
                 "event_time_filter" => self.filter = value.given().as_ref().map(time_filter).transpose()?,
@@ -238,10 +245,14 @@ impl Object for Relation {
                 let ([config], []) = args.bind("get_function_macro_name", ["config"], [])?;
                 Ok(format!("{}_function_{}", config.attr("type")?, config.attr("language")?).into())
             }),
-            _ => {
-                let function = RelationClass::function(name)?;
-                Method::new(move |this: &Self, args| function(&this.class(), args))
-            }
+            _ => match RelationClass::function(name) {
+                Some(function) => Method::new(move |this: &Self, args| function(&this.class(), args)),
+                None if self.rules().constants.is_empty() => return None,
+                None => {
+                    let value = self.constant(&format!("{name}()"))?;
+                    getter(move |_: &Self| value.clone())
+                }
+            },
         })
     }
 

@@ -48,11 +48,13 @@ pub enum RelationKind {
     PointerTable,
     Function,
     DynamicTable,
+    StreamingTable,
+    Dictionary,
 }
 
 impl RelationKind {
     /// Each kind, with the name of its constant in Jinja.
-    pub(crate) const CONSTANTS: [(&str, Self); 9] = [
+    pub(crate) const CONSTANTS: [(&str, Self); 11] = [
         ("Table", Self::Table),
         ("View", Self::View),
         ("CTE", Self::Cte),
@@ -62,6 +64,8 @@ impl RelationKind {
         ("PointerTable", Self::PointerTable),
         ("Function", Self::Function),
         ("DynamicTable", Self::DynamicTable),
+        ("StreamingTable", Self::StreamingTable),
+        ("Dictionary", Self::Dictionary),
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -75,6 +79,8 @@ impl RelationKind {
             Self::PointerTable => "pointer_table",
             Self::Function => "function",
             Self::DynamicTable => "dynamic_table",
+            Self::StreamingTable => "streaming_table",
+            Self::Dictionary => "dictionary",
         }
     }
 }

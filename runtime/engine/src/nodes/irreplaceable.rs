@@ -20,8 +20,12 @@ impl Worker<'_, '_> {
         if self.needs_marks(node)? { self.load_marks_beside(&relation).map(|()| true) } else { Ok(false) }
     }
 
-    /// An ordinary incremental model replaces nothing, so an idle one asks nothing.
+    /// An ordinary incremental model replaces nothing, so an idle one asks nothing. Nor does a view that replaces no
+    /// table, which on some warehouses would be all that needs compute.
     fn needs_marks(&self, node: &Node) -> Result<bool> {
+        if node.config.materialized == "view" && self.sources_named_as(node).is_empty() {
+            return self.has_table(node);
+        }
         let only_adds = is_incremental(node) && node.config.full_refresh.is_none() && !self.is_refreshed(node);
         Ok(node.is_refable() && !(only_adds && self.sources_named_as(node).is_empty() && self.has_table(node)?))
     }

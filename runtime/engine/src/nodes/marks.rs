@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use rabbet_context::{Relation, RelationKind, Table};
+use rabbet_context::{Context, Relation, RelationKind, Table};
 use rabbet_contract::Kind;
 use rabbet_contract::rows::{from_row, or_none};
 use rabbet_jinja::{Args, Value};
@@ -121,10 +121,18 @@ impl Worker<'_, '_> {
         let rows = match &listed {
             Some(listed) => Table::of(listed)?.rows().iter().map(|row| listed_mark(row)).collect::<Result<_>>()?,
             None if self.session.get_relation(&context, &table.relation)?.is_none() => Vec::new(),
-            None => self.session.read_state::<MarkRow>(&table)?,
+            None => self.stored_marks(&context, &table)?,
         };
         let tables = rows.into_iter().filter_map(|row| Some((row.relation, row.mark?))).collect();
         Ok(SchemaMarks { tables, is_in_catalog: listed.is_some() })
+    }
+
+    fn stored_marks(&self, context: &Context, table: &StateTable) -> Result<Vec<MarkRow>> {
+        let arguments = Args::of([table.relation.clone().into(), Value::list(["relation", "mark"])]);
+        match context.call_macro("rabbet_read_for_free", arguments)?.given() {
+            Some(rows) => rows.to_vec()?.iter().map(|row| listed_mark(&row.to_vec()?)).collect(),
+            None => self.session.read_state(table),
+        }
     }
 }
 

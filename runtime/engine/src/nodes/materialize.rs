@@ -30,7 +30,9 @@ impl Materialized {
     /// The outcome of a node that builds something.
     pub fn outcome(&self, worker: &Worker) -> Result<NodeOutcome> {
         self.cache_relations(worker)?;
-        Ok(NodeOutcome::from_response(&self.main()?.response))
+        let mut response = self.main()?.response;
+        worker.session.add_staging_costs(&mut response);
+        Ok(NodeOutcome::from_response(&response))
     }
 
     fn cache_relations(&self, worker: &Worker) -> Result<()> {

@@ -22,7 +22,8 @@ pub(super) fn query_comment(workspace: &Workspace, name: &str, about: Option<Res
             Box::new(move || globals.query_comment(&template, &name, node.as_ref()))
         }
     };
-    Some(QueryComment { render, append: settings.append, labels_jobs: settings.job_label })
+    let append = settings.append.unwrap_or(workspace.globals.target().descriptor.capabilities.appends_query_comment);
+    Some(QueryComment { render, append, labels_jobs: settings.job_label })
 }
 
 /// Cost reports pick statements out by these keys, and by `"app": "dbt"`.

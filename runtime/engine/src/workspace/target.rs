@@ -41,6 +41,7 @@ impl Target {
         Pins::read(&flags.project_dir)?.check(&Registry::for_user())?;
         let warehouse =
             Warehouse::new(output(&profile, flags.threads)).map_err(|error| error.at(place_of(&profiles)))?;
+        warehouse.label_jobs(&invocation.id);
         Ok(Self { profile, warehouse, run })
     }
 

@@ -19,6 +19,7 @@ const FORBIDDEN: u16 = 403;
 #[derive(Deserialize)]
 struct Grant {
     access_token: Option<String>,
+    refresh_token: Option<String>,
     expires_in: Option<Seconds>,
     error: Option<String>,
     error_description: Option<String>,
@@ -43,7 +44,9 @@ impl Seconds {
 
 #[derive(Clone)]
 pub struct Token {
-    text: String,
+    pub text: String,
+    /// Buys the next token, where the grant came with one.
+    pub refresh_token: Option<String>,
     /// By the wall clock, which goes on while a laptop sleeps.
     renew_at: Option<SystemTime>,
 }
@@ -51,13 +54,13 @@ pub struct Token {
 impl Token {
     pub fn new(text: String, lifetime: Option<Duration>) -> Self {
         let renew_at = lifetime.and_then(|life| SystemTime::now().checked_add(life - MARGIN.min(life / 2)));
-        Self { text, renew_at }
+        Self { text, refresh_token: None, renew_at }
     }
 
     /// Sends a request to an OAuth token endpoint. `advice` says what to fix if it is refused.
     pub fn granted(client: &Client, request: &Request<'_>, interrupt: &Interrupt, advice: &str) -> Result<Self> {
         let response = client.send(request, interrupt)?;
-        let Grant { access_token, expires_in, error, error_description } = match response.json() {
+        let Grant { access_token, refresh_token, expires_in, error, error_description } = match response.json() {
             Err(_) if !response.is_success() => return Err(response.unexpected(ErrorKind::Connect).hint(advice)),
             answer => answer?,
         };
@@ -66,7 +69,7 @@ impl Token {
             let reason = rabbet_report::mask_secrets(&reason);
             return Err(Error::connect(format!("{} gave no access token: {reason}", response.host)).hint(advice));
         };
-        Ok(Self::new(text, expires_in.and_then(Seconds::duration)))
+        Ok(Self { refresh_token, ..Self::new(text, expires_in.and_then(Seconds::duration)) })
     }
 
     fn is_due(&self) -> bool {

@@ -83,7 +83,8 @@ pub enum QueryCommentText {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct QueryComment {
     pub text: QueryCommentText,
-    pub append: bool,
+    /// None leaves it to the adapter.
+    pub append: Option<bool>,
     pub job_label: bool,
 }
 

@@ -124,7 +124,7 @@ struct Settings {
 #[serde(default, rename_all = "kebab-case")]
 struct CommentSettings {
     comment: Option<String>,
-    append: bool,
+    append: Option<bool>,
     job_label: bool,
 }
 

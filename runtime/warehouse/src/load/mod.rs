@@ -42,8 +42,8 @@ impl Session {
         fill: impl FnOnce(&mut Rows<'_>) -> Result<()>,
     ) -> Result<u64> {
         let is_new = is_new && self.warehouse.target.uses_transactions;
-        let load =
-            Load { target: names::for_adapter(relation), columns: columns.to_vec(), is_new, id: names::unique() };
+        let target = names::for_adapter(relation);
+        let load = Load { target, columns: columns.to_vec(), is_new, is_seed: false, id: names::unique() };
         let method = self.adapter().bulk_load(&load)?;
         self.load_by(&method, &load, fill)
     }

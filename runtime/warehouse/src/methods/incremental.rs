@@ -34,6 +34,9 @@ pub(super) fn method(name: &str) -> Option<Method> {
             Ok(session.adapter().probe(&probe)?.into())
         },
         "probe" => |session, _, args| Ok(session.probe(&one(args, "probe", "sql")?.to_string())?.into()),
+        "key_expressions" => |session, _, args| {
+            Ok(Value::list(session.key_expressions(&unique_key(Some(one(args, "key_expressions", "unique_key")?))?)))
+        },
         "nulls_match" => |_, context, _| Ok(nulls_match(context).into()),
         "nullable_key" => |session, context, args| {
             let ([strategy, key, target, staged], []) =

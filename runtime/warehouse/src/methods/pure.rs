@@ -1,7 +1,7 @@
 //! Methods that need no connection, and so work while parsing too.
 
 use rabbet_context::{Context, Table};
-use rabbet_jinja::{Args, Dict, List, Value};
+use rabbet_jinja::{Args, Value};
 use rabbet_plugin::capabilities_by_name;
 use rabbet_report::{Diagnostic, Result};
 use serde::Deserialize;
@@ -35,6 +35,13 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let ([name, suffix], []) = args.bind("fit_name", ["name", "suffix"], [])?;
             Ok(names::with_suffix(&session.descriptor().relations, &name.to_string(), &suffix.to_string()).into())
         },
+        "bind" => |_, _, args| {
+            let ([method, owner], []) = args.bind("bind", ["macro", "owner"], [])?;
+            Ok(Value::function("method", move |mut args| {
+                args.positional.insert(0, owner.clone());
+                method.call(args)
+            }))
+        },
         "warn_once" => |session, _, args| {
             session.warehouse.warn_once(&one(args, "warn_once", "msg")?.to_string());
             Ok("".into())
@@ -62,23 +69,10 @@ pub(super) fn method(name: &str) -> Option<Method> {
             let clauses = declared.iter().map(|it| constraints::table_constraint(session.descriptor(), it));
             Ok(clauses.filter_map(Result::transpose).collect::<Result<Vec<_>>>()?.into())
         },
-        "standardize_grants_dict" => grants_by_privilege,
         "get_hard_deletes_behavior" => hard_deletes,
         "parse_index" => parse_index,
         _ => return None,
     })
-}
-
-fn grants_by_privilege(_: &Session, _: &Context, args: Args) -> Result<Value> {
-    let grants = Dict::default();
-    for row in one(args, "standardize_grants_dict", "grants_table")?.to_vec()? {
-        let (privilege, grantee) = (row.item(&"privilege_type".into())?.to_string(), row.item(&"grantee".into())?);
-        match grants.get(&privilege).and_then(|grantees| grantees.downcast_arc::<List>()) {
-            Some(grantees) => grantees.push(grantee),
-            None => grants.insert(&privilege, Value::list([grantee])),
-        }
-    }
-    Ok(grants.into())
 }
 
 fn hard_deletes(_: &Session, _: &Context, args: Args) -> Result<Value> {

@@ -11,6 +11,9 @@ use crate::{Execute, Session, cells};
 pub(super) fn method(name: &str) -> Option<Method> {
     Some(match name {
         "execute" => execute,
+        "execute_guarded" => {
+            |session, _, args| Ok(session.execute_guarded(&one(args, "execute_guarded", "sql")?.to_string())?.into())
+        }
         "add_query" => add_query,
         "call_service" => call_service,
         "begin" => |session, _, _| {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
+use super::oracle::assert_builds_as_dbt;
 use crate::extracts::fresh;
 use crate::support::Project;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};
@@ -38,7 +39,8 @@ fn gclouds_saved_credentials_sign_in_and_the_query_comment_labels_the_jobs() {
     output["method"] = json!("oauth");
     let project = project_on(&output).with_settings("query-comment: {job-label: true}").with_model("Seen", "select 1");
     let folder = project.path("gcloud").display().to_string();
-    let variables = [("CLOUDSDK_CONFIG", folder.as_str()), ("GOOGLE_APPLICATION_CREDENTIALS", "")];
+    let variables =
+        [("CLOUDSDK_CONFIG", folder.as_str()), ("GOOGLE_APPLICATION_CREDENTIALS", ""), ("NO_GCE_CHECK", "true")];
     project.rabbet_with_env("run", &variables).exits_with(2).prints("gcloud auth application-default login");
 
     let saved = json!({"type": "authorized_user", "refresh_token": "saved", "token_uri": tokens.url, "quota_project_id": "payer"});
@@ -126,4 +128,16 @@ fn a_snapshot_lands_in_its_target_dataset() {
     let project = project_on(&stand_in()).with_file("snapshots/kept.sql", snapshot);
     project.rabbet("snapshot").exits_with(0).omits("target_database");
     assert_eq!(row(&project, "select id from history.kept"), json!({"id": 7}));
+}
+
+fn in_project(name: &str) -> Value {
+    let mut output = stand_in();
+    (output["project"], output["threads"]) = (json!(name), json!(1));
+    output
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn the_oracle_agrees() {
+    assert_builds_as_dbt("bigquery", in_project, |_| false);
 }

@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::elsewhere::{self, project_on, row};
+use super::oracle::assert_builds_as_dbt;
 
 fn output(schema: &str) -> Value {
-    let port = std::env::var("CLICKHOUSE_PORT").unwrap();
+    let port: u16 = std::env::var("CLICKHOUSE_PORT").unwrap().parse().unwrap();
     json!({"type": "clickhouse", "host": "127.0.0.1", "port": port, "password": "secret", "schema": schema, "threads": 2})
 }
 
@@ -58,4 +59,10 @@ fn with_lightweight_deletes_a_keyed_model_changes_its_table_in_place() {
     project.rabbet("run").exits_with(0);
     assert_eq!(row(&project, identity), before);
     assert_eq!(row(&project, "select sum(version) as versions from keyed"), json!({"versions": 2}));
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn the_oracle_agrees() {
+    assert_builds_as_dbt("clickhouse", output, |_| false);
 }

@@ -7,5 +7,6 @@ mod doris;
 mod elsewhere;
 mod mysql;
 pub mod odbc;
+mod oracle;
 mod snowflake;
 mod third_party;

@@ -3,16 +3,17 @@
 use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on};
+use super::oracle::assert_builds_as_dbt;
 use crate::support::Project;
 use rabbet_test_support::http_server::{Answer, HttpServer};
 
-/// The stand-in has no grants, and its own bookkeeping breaks on an apostrophe in a name.
-const BEYOND_THE_STAND_IN: &str = "basics/grants quoting/odd-characters";
+/// The stand-in's own bookkeeping breaks on an apostrophe in a name.
+const BEYOND_THE_STAND_IN: &str = "quoting/odd-characters";
 
 fn output(port: &str) -> Value {
     json!({
         "type": "snowflake", "account": "acme", "user": "ann", "password": "hunter2", "database": "shop",
-        "schema": "sales", "host": "127.0.0.1", "port": port, "protocol": "http", "threads": 2,
+        "schema": "sales", "host": "127.0.0.1", "port": port.parse::<u16>().unwrap(), "protocol": "http", "threads": 2,
     })
 }
 
@@ -103,4 +104,19 @@ fn a_time_leaves_whole_or_not_at_all() {
         home.rabbet("extract").exits_with(status).prints(if status == 1 { "has nanoseconds" } else { "events" });
         assert_eq!(home.rows("select seen_at::text from origin_ext.times__events"), [["2024-01-02 03:04:05.123456"]]);
     }
+}
+
+fn as_user(name: &str) -> Value {
+    let mut output = stand_in();
+    for (field, value) in [("user", name), ("database", name), ("warehouse", "usual")] {
+        output[field] = json!(value);
+    }
+    output["threads"] = json!(1);
+    output
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn the_oracle_agrees() {
+    assert_builds_as_dbt("snowflake", as_user, |sql| sql.contains("_rabbet_marks"));
 }

@@ -1,43 +1,27 @@
-"""fakesnow behind Snowflake's session protocol: fakesnow_server.py PORT
-
-fakesnow's own server answers in Arrow, where Snowflake answers this client in JSON. This one also supplies the
-statements that fakesnow lacks, so that the product's SQL need not bend to it.
-"""
+"""Runs a session's statements on fakesnow, and supplies those that it lacks."""
 
 import base64
 import datetime
-import io
 import json
 import os
 import re
 import sys
 import tempfile
-import threading
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
+import catalog
+from catalog import FACTS, Facts, Json, UnlistableError, facts, stored, texts
 from fakesnow.dialect import parse_one
-from fakesnow.instance import FakeSnow
 from fakesnow.rowtype import describe_as_rowtype
 from fakesnow.statement_type import statement_type_id
-from snowflake.connector.constants import EncryptionMetadata
-from snowflake.connector.encryption_util import SnowflakeEncryptionUtil
-from snowflake.connector.storage_client import SnowflakeFileEncryptionMaterial
-
-Json = dict[str, Any]
 
 PORT = int(sys.argv[1])
-WAREHOUSE = FakeSnow()
 STAGE = Path(tempfile.mkdtemp())
 STAGE_KEY = base64.b64encode(os.urandom(16)).decode()
-# DuckDB fails one of two changes to its catalog that overlap, where Snowflake queues them.
-TURN = threading.Lock()
 POLICIES: list[tuple[str, str]] = []
 EPOCH = datetime.datetime(1970, 1, 1)
 COPY = 0x3600
@@ -66,15 +50,19 @@ def encoded(value: Any) -> str | None:
     return None if value is None else str(value)
 
 
-def stored(name: str) -> str:
-    return name.replace('"', "").upper()
+def without_comments(sql: str) -> str:
+    """Less those at either end, and a last semicolon."""
+    sql = re.sub(r"^(\s|/\*.*?\*/|--[^\n]*)*", "", sql, flags=re.DOTALL)
+    return re.sub(r"/\*[^*]*\*/$", "", sql.rstrip("; \n")).rstrip("; \n")
 
 
 @dataclass
 class Session:
     connection: Any
+    user: str
     parameters: Json
-    temporary_tables: list[str] = field(default_factory=list)
+    place: dict[str, str]
+    temporary: dict[str, str] = field(default_factory=dict)
 
     def engine(self, sql: str) -> Json:
         cursor = self.connection.cursor()
@@ -102,16 +90,31 @@ class Session:
         return list(self.connection._duck_conn.execute(sql).fetchall())
 
     def run(self, sql: str) -> Json:
-        sql = re.sub(r"^(\s|/\*.*?\*/|--[^\n]*)*", "", sql, flags=re.DOTALL)
+        sql = without_comments(sql)
+        self.refuse_wrong_words(sql)
         supplied: dict[str, Callable[..., Json]] = {
-            rf"create (?:or replace )?temporary table {NAME}(.*)": self.create_temporary,
+            r"|comment on .*|alter [\w\s]*table \S+\s+(?:cluster by|resume|refresh|set comment|alter\s+\S*\s*\S+ comment).*": dict,
+            rf"use (role|warehouse|schema) {NAME}": self.use,
+            rf"show terse schemas in database {NAME}.*": self.show_schemas,
+            rf"show objects in {NAME}.*": self.show_objects,
+            r"show user functions in .*": lambda: texts("catalog_name schema_name name is_builtin", []),
+            rf"show dynamic tables like '(.*)' in schema {NAME}": catalog.dynamic_tables,
+            rf"show tables like '(.*)' in schema {NAME}": catalog.tables,
+            rf"show grants on {NAME}": catalog.grants,
+            rf"(grant|revoke) (\w+) on {NAME} (?:to|from) {NAME}": catalog.change_grant,
+            rf"create\s+(or replace\s+)?((?:(?:temporary|transient|dynamic|iceberg|secure)\s+)*)(table|view)\s+{NAME}(.*)": self.create,
+            rf"drop (dynamic table|table|view) if exists {NAME}.*": self.drop,
+            rf"alter dynamic table {NAME}\s+set\s(.*)": self.alter_dynamic,
+            rf"alter\s+(dynamic table|table|view) {NAME} rename to {NAME}": self.rename,
             rf"alter table {NAME} swap with {NAME}": self.swap,
-            rf"alter table {NAME} alter column {NAME} set data type (.*)": self.retype,
+            rf"alter\s+(?:iceberg )?table {NAME} alter (?:column )?{NAME} set data type (.*)": self.retype,
             rf"alter table {NAME} add row access policy {NAME} on .*": self.protect,
             r"select policy_name from table\(.*policy_references\(ref_entity_name => '(.*?)',.*": self.policies,
-            rf"create or replace transient table {NAME} as (.*) as timestamp_ntz\(9\)\)(.*)": self.keep_nanoseconds,
             r"alter session set query_tag = (.*)": self.tag,
+            r"alter session unset query_tag": lambda: self.tag("''"),
             r"alter session set timezone = '(.*)'": self.set_zone,
+            r"alter session unset timezone": lambda: self.set_zone("UTC"),
+            rf"insert overwrite into {NAME}(.*)": self.overwrite,
             r"show parameters like 'query_tag' in session": self.show_tag,
             rf"describe table {NAME}": self.describe,
             r"(merge into .*)": self.merge,
@@ -122,7 +125,13 @@ class Session:
         for pattern, supply in supplied.items():
             if match := re.fullmatch(pattern, sql, flags=re.DOTALL | re.IGNORECASE):
                 return supply(*match.groups())
-        return self.engine(self.with_known_functions(sql))
+        return self.engine(self.with_known_functions(re.sub(r"^alter\s+iceberg ", "alter ", sql)))
+
+    @staticmethod
+    def refuse_wrong_words(sql: str) -> None:
+        altered = re.match(rf"alter\s+(iceberg )?table {NAME}\s+(?:add|drop|alter|swap|rename)", sql, re.IGNORECASE)
+        if altered and bool(altered[1]) != facts(altered[2]).is_iceberg:
+            raise TypeError("SQL compilation error: Iceberg tables, and only those, take ALTER ICEBERG TABLE")
 
     def with_known_functions(self, sql: str) -> str:
         # fakesnow keeps no times of change, so a digest of the rows stands in for the last commit.
@@ -139,7 +148,9 @@ class Session:
         sql = re.sub(rf"to_varchar\({NAME}, 'S0\.0+EE'\)", r"printf('%+.16E', \1)", sql)
         sql = re.sub(rf"to_varchar\({NAME}, '((?:YYYY|HH24).*?)'\)", formatted, sql)
         sql = re.sub(rf"{NAME}\.information_schema\.tables\b", self.tables_and_views, sql)
-        return sql.replace("BINARY(8388608)", "BINARY").replace("current_role()", "'SYSADMIN'")
+        for name in ("role", "warehouse"):
+            sql = sql.replace(f"current_{name}()", repr(self.place[f"{name}Name"]))
+        return sql.replace("BINARY(8388608)", "BINARY").replace("to_boolean(iff(", "((iff(").replace("'true'))", "'true'))::boolean)")
 
     @staticmethod
     def tables_and_views(database: re.Match[str]) -> str:
@@ -147,9 +158,75 @@ class Session:
             from {database[1]}.information_schema.views"""
         return f"(select * from {database[0]} union all by name {views})"
 
-    def create_temporary(self, name: str, rest: str) -> Json:
-        self.temporary_tables.append(name)
-        return self.run(f"create or replace table {name}{rest}")
+    def use(self, kind: str, name: str) -> Json:
+        self.place[f"{kind.lower()}Name"] = stored(name).rpartition(".")[2]
+        return self.engine(f"use schema {name}") if kind.lower() == "schema" else {}
+
+    def show_schemas(self, database: str) -> Json:
+        listing = f"select schema_name from duckdb_schemas() where database_name = '{stored(database)}'"
+        return texts("created_on name", [(None, name) for (name,) in self.duckdb(listing)])
+
+    def show_objects(self, schema: str) -> Json:
+        """A schema with `hidden` in its name is one that the role has no right to."""
+        database, name = stored(schema).split(".")
+        if "HIDDEN" in name or [None, name] not in self.show_schemas(database)["rowset"]:
+            raise UnlistableError
+        within = f"database_name = '{database}' and schema_name = '{name}'"
+        listing = f"""select table_name, 'TABLE' from duckdb_tables() where {within}
+            union all select view_name, 'VIEW' from duckdb_views() where {within} order by 1"""
+        return catalog.objects(schema, self.duckdb(listing))
+
+    def create(self, replaces: str | None, words: str, kind: str, name: str, rest: str) -> Json:
+        """Keeps the columns and the query, and records the rest."""
+        held, kind = FACTS.get(stored(name)), kind.lower()
+        made = Facts("temporary" in words, "transient" in words, "iceberg" in words)
+        if replaces and held and held.is_iceberg != made.is_iceberg and self.describes(name):
+            raise TypeError("SQL compilation error: a table cannot replace one of another format")
+        clauses, *query = re.split(r"\bas\s*(?=\(|select|with)", rest, maxsplit=1, flags=re.IGNORECASE)
+        if made.is_iceberg and "base_location" not in clauses:
+            raise TypeError("SQL compilation error: an Iceberg table needs a BASE_LOCATION")
+        if "dynamic" in words:
+            made.settings, kind = catalog.dynamic_settings(clauses), "view"
+        if held and "copy grants" in clauses:
+            made.grants = held.grants
+        if nanoseconds := re.fullmatch(r"(.*) as timestamp_ntz\(9\)\)(.*)", "".join(query), flags=re.DOTALL):
+            return self.keep_nanoseconds(name, *nanoseconds.groups())
+        columns = re.match(r"\s*\(.*\n\s*\)", clauses, flags=re.DOTALL) if kind == "table" else None
+        definition = f"{columns[0] if columns else ''} as {query[0]}" if query else rest
+        verb = "create or replace" if replaces or made.is_temporary else "create"
+        answer = self.engine(self.with_known_functions(f"{verb} {kind} {name} {definition}"))
+        FACTS[stored(name)] = made
+        if made.is_temporary:
+            self.temporary[stored(name)] = kind
+        return answer
+
+    def describes(self, name: str) -> bool:
+        try:
+            return bool(self.describe(name))
+        except LookupError:
+            return False
+
+    def drop(self, kind: str, name: str) -> Json:
+        answer = self.engine(f"drop {kind.replace('dynamic table', 'view')} if exists {name}")
+        FACTS.pop(stored(name), None)
+        self.temporary.pop(stored(name), None)
+        return answer
+
+    def rename(self, kind: str, name: str, new: str) -> Json:
+        answer = self.engine(f"alter {kind.replace('dynamic table', 'view')} {name} rename to {new}")
+        FACTS[stored(new)] = FACTS.pop(stored(name), Facts())
+        return answer
+
+    def alter_dynamic(self, name: str, clauses: str) -> Json:
+        facts(name).settings = (facts(name).settings or {}) | catalog.dynamic_settings(clauses)
+        return {}
+
+    def overwrite(self, table: str, rest: str) -> Json:
+        """The batch may be a view that reads the table."""
+        columns, rows = re.split(r"(?=\bselect\b|\bvalues\b)", rest, maxsplit=1, flags=re.IGNORECASE)
+        self.engine(f"create or replace table {self.place['databaseName']}.main.overwriting as select * from ({rows})")
+        self.engine(f"delete from {table}")
+        return self.engine(f"insert into {table} {columns} select * from {self.place['databaseName']}.main.overwriting")
 
     def swap(self, first: str, second: str) -> Json:
         # A policy goes with its table.
@@ -181,7 +258,7 @@ class Session:
 
     def policies(self, table: str) -> Json:
         rows = [[policy] for name, policy in POLICIES if name == stored(table)]
-        return {"rowtype": [{"name": "POLICY_NAME", "type": "text"}], "rowset": rows}
+        return texts("POLICY_NAME", rows)
 
     def set_zone(self, name: str) -> Json:
         self.parameters["TIMEZONE"] = name
@@ -193,7 +270,7 @@ class Session:
         return answer
 
     def show_tag(self) -> Json:
-        return {"rowtype": [{"name": "value", "type": "text"}], "rowset": [[self.parameters.get("QUERY_TAG", "")]]}
+        return texts("value", [[self.parameters.get("QUERY_TAG", "")]])
 
     def describe(self, name: str) -> Json:
         try:
@@ -204,7 +281,7 @@ class Session:
 
     def merge(self, sql: str) -> Json:
         """fakesnow splits a merge into steps that lose rows with a null key. Its DuckDB has the whole statement."""
-        translated = self.connection.cursor()._transform(parse_one(sql), None).sql(dialect="duckdb")
+        translated = self.connection.cursor()._transform(parse_one(self.with_known_functions(sql)), None).sql(dialect="duckdb")
         return counted("number of rows inserted", self.duckdb(translated)[0][0])
 
     def put(self, file: str, folder: str) -> Json:
@@ -227,66 +304,10 @@ class Session:
 
     def end(self) -> None:
         self.engine("rollback")
-        for name in self.temporary_tables:
-            self.engine(f"drop table if exists {name}")
+        for name, kind in list(self.temporary.items()):
+            self.drop(kind, name)
 
 
 def counted(name: str, rows: object) -> Json:
-    return {"rowtype": [{"name": name, "type": "fixed"}], "rowset": [[str(rows)]], "statementTypeId": COPY}
-
-
-SESSIONS: dict[str, Session] = {}
-
-
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def body(self) -> bytes:
-        return self.rfile.read(int(self.headers["Content-Length"]))
-
-    def answer(self, envelope: Json) -> None:
-        text = json.dumps(envelope).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(text)))
-        self.end_headers()
-        self.wfile.write(text)
-
-    def do_POST(self) -> None:
-        request = json.loads(self.body())
-        try:
-            with TURN:
-                self.answer({"success": True, "data": self.serve(request)})
-        except Exception as error:  # noqa: BLE001 (whatever fakesnow raises is the statement's failure)
-            self.answer({"success": False, "code": "002003", "message": str(error), "data": {"sqlState": "42000"}})
-
-    def serve(self, request: Json) -> Json:
-        url = urlsplit(self.path)
-        if url.path == "/session/v1/login-request":
-            token, query = uuid.uuid4().hex, parse_qs(url.query)
-            connection = WAREHOUSE.connect(query["databaseName"][0].upper(), query["schemaName"][0].upper())
-            SESSIONS[token] = Session(connection, request["data"]["SESSION_PARAMETERS"])
-            return {"token": token, "masterToken": token, "serverVersion": "fakesnow"}
-        token = self.headers["Authorization"].split('"')[1]
-        if url.path == "/session":
-            SESSIONS.pop(token).end()
-            return {}
-        return SESSIONS[token].run(request["sqlText"]) | {"queryId": str(uuid.uuid4())}
-
-    def do_PUT(self) -> None:
-        """Stores a staged file, decrypted by Snowflake's own connector."""
-        seal = json.loads(self.headers["x-goog-meta-encryptiondata"])
-        key, iv = seal["WrappedContentKey"]["EncryptedKey"], seal["ContentEncryptionIV"]
-        file = STAGE / self.path.lstrip("/")
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("wb") as plain:
-            metadata = EncryptionMetadata(key=key, iv=iv, matdesc=self.headers["x-goog-meta-matdesc"])
-            material = SnowflakeFileEncryptionMaterial(STAGE_KEY, "put", 1)
-            SnowflakeEncryptionUtil.decrypt_stream(metadata, material, io.BytesIO(self.body()), plain)
-        self.answer({})
-
-    def log_message(self, format: str, *args: object) -> None:
-        pass
-
-
-ThreadingHTTPServer(("127.0.0.1", PORT), Handler).serve_forever()
+    column = {"name": name, "type": "fixed", "nullable": False, "length": None, "precision": 19, "scale": 0}
+    return {"rowtype": [column], "rowset": [[str(rows)]], "statementTypeId": COPY}

@@ -1,0 +1,3 @@
+{{ config(materialized='materialized_view') }}
+{{ materialization_target_table(ref('filled')) }}
+select id, shop from {{ ref('appended') }}

@@ -1,0 +1,1 @@
+select dummy from {{ source('raw', 'one') }}

@@ -1,0 +1,1 @@
+sources: [{name: raw, database: system, tables: [{name: one}]}]

@@ -1,0 +1,2 @@
+{{ config(materialized='table', schema='other', alias='renamed') }}
+{{ batch() }}

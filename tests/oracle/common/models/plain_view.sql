@@ -1,0 +1,1 @@
+select shop, sum(amount) as total from {{ ref('inlined') }} group by shop

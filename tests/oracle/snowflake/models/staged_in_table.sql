@@ -1,0 +1,2 @@
+{{ config(materialized='incremental', unique_key='id', tmp_relation_type='transient') }}
+{{ batch() }}
