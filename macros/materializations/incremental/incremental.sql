@@ -187,6 +187,7 @@
 {# Whether the strategy's SQL is all the adapter's own, and needs no look at the rows first. #}
 {% macro rabbet_is_plain_strategy(strategy) %}
   {% set named = rabbet_default_strategy(config.get('unique_key')) if strategy == 'default' else strategy %}
-  {% set macros = rabbet_strategy_macros(strategy) + rabbet_strategy_macros(named) %}
+  {# dbt, too, gives a project's `get_insert_overwrite_merge_sql` a query in place of a table. #}
+  {% set macros = (rabbet_strategy_macros(strategy) + rabbet_strategy_macros(named)) | reject('eq', 'get_insert_overwrite_merge_sql') | list %}
   {% do return(adapter.capability('bills_queries') and strategy != 'auto' and rabbet_is_built_in(strategy) and not adapter.is_overridden(macros)) %}
 {% endmacro %}

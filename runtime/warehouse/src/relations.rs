@@ -44,9 +44,11 @@ impl Session {
 
     pub fn cache_added(&self, relation: &Relation) {
         self.change_cache(|cache| {
-            let (id, mut added) = (self.find(cache, relation), relation.clone());
-            // A node's own relation does not say in which format it was built.
-            added.format = added.format.or_else(|| cache.entry(id?)?.relation.format.clone());
+            let id = self.find(cache, relation);
+            // As in dbt, one that is known stays as it was listed. A node's own relation does not say its format.
+            let known = id.and_then(|id| cache.entry(id)).map(|entry| &entry.relation);
+            let mut added = known.filter(|known| known.kind == relation.kind).unwrap_or(relation).clone();
+            added.format = relation.format.clone().or(added.format);
             self.name_of(relation).map(|name| cache.put(id, name, added)).into_iter().collect()
         });
     }

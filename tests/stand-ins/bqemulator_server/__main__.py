@@ -22,6 +22,7 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
 PROJECT = r"/bigquery/v2/projects/([^/]+)"
+TABLE = re.compile(rf"{PROJECT}/datasets/([^/]+)/tables/([^/]+)")
 WILDCARD = re.compile(rf"({PROJECT}/datasets/([^/]+)/tables/)(.*)\*")
 FAULT = re.compile(r"fail once with (\d+)")
 
@@ -76,6 +77,8 @@ class Shim:
             # BigQuery describes a wildcard table by its newest member.
             names = [it.table_id for it in self.context.catalog.list_tables(wildcard[2], wildcard[3])]
             scope["path"] = wildcard[1] + max((it for it in names if it.startswith(wildcard[4])), default="absent")
+        if scope["method"] == "PATCH" and "schema" in body and (patched := TABLE.fullmatch(path)):
+            self.resources.add_columns(patched.groups(), body["schema"]["fields"])
         status, answer = await self.forward(scope, body)
         if "tables" in answer:
             answer["tables"] = [self.resources.complete(table) for table in answer["tables"]]

@@ -21,7 +21,7 @@ REWRITES = {
     r"set \((\w+)\) = \(\s*select as struct": r"set \1 = (select",
     r"array_agg\(distinct ([^\n]*) (?i:ignore nulls)\)(\s+from [^\n]*)": r"array_agg(distinct \1)\2 where \1 is not null",
     r" NUMERIC\b|(?<= as) numeric(?=\))": " NUMERIC(38, 9)",
-    rf"(create or replace table {TABLE}\s+\([^;]*?)\)\s+partition by [^\n]*_PARTITION[^\n]*": rf"\1, {INGESTION_TIME} timestamp)",
+    rf"(create or replace table {TABLE}\s*\([^;]*?)\)\s+partition by [^\n]*_PARTITION[^\n]*": rf"\1, {INGESTION_TIME} timestamp)",
     r"\b_PARTITIONTIME\b": INGESTION_TIME,
     r"((?:\w+\.)?)_PARTITIONDATE\b": rf"date(\1{INGESTION_TIME})",
 }

@@ -16,6 +16,7 @@ CREATION = re.compile(
     rf"(?:create (?:or replace )?|(alter) )(table|view|materialized view) (?:if not exists )?{NAME}(.*?)(?:\bas\s|;|$)",
     re.DOTALL,
 )
+ENGINE_TYPES = {"INTEGER": "BIGINT", "FLOAT": "DOUBLE"}
 PARTITION_NAMES = {"HOUR": "%Y%m%d%H", "DAY": "%Y%m%d", "MONTH": "%Y%m", "YEAR": "%Y"}
 
 
@@ -50,6 +51,14 @@ class Resources:
         if "schema" in table and table.get("type") == "TABLE":
             table["numRows"] = str(self.engine(f"select count(*) from {quoted_table_ref(*name)}")[0][0])
         return self.additions.get(name, {}) | table | {key: it for key, it in self.additions.get(name, {}).items() if key == "type"}
+
+    def add_columns(self, name: Name, fields: list[Json]) -> None:
+        """The emulator changes only the resource when a table's schema is patched."""
+        table = quoted_table_ref(*name)
+        present = {row[0] for row in self.engine(f"describe {table}")}
+        for field in fields:
+            if field["name"] not in present:
+                self.engine(f'alter table {table} add column "{field["name"]}" {ENGINE_TYPES.get(field["type"], field["type"])}')
 
     def copy_partition(self, source: Json, destination: Json) -> None:
         names = [(it["projectId"], it["datasetId"], *it["tableId"].split("$")) for it in (source, destination)]
