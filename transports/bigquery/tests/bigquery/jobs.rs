@@ -49,6 +49,13 @@ fn a_long_job_is_polled_in_its_location_and_read_page_by_page() {
 }
 
 #[test]
+fn a_poll_is_repeated_for_its_reason_whatever_its_status() {
+    let server = serve(|it| if it.repeat == 0 { refusal(400, "backendError", "") } else { page(&[7], 1, None) });
+    assert_eq!(connect(&server).cell("select 7"), Cell::Int(7));
+    assert_eq!((starts(&server).len(), server.received("/cancel").len()), (1, 0));
+}
+
+#[test]
 fn an_empty_result_has_its_columns_and_a_short_one_is_an_error() {
     let reply = connect(&serve(|_| page(&[], 0, None))).run("select", Fetch::All).unwrap();
     assert_eq!((reply.columns[0].type_name.as_deref(), reply.rows.len()), (Some("INT64"), 0));

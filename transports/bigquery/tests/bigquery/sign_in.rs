@@ -15,7 +15,11 @@ fn refreshing(tokens: &HttpServer) -> Value {
 }
 
 fn bearers(server: &HttpServer) -> Vec<String> {
-    server.received("/bigquery").iter().map(|it| it.header("Authorization").unwrap().replace("Bearer ", "")).collect()
+    let sent = server.received("/bigquery");
+    let mut bearers: Vec<_> =
+        sent.iter().map(|it| it.header("Authorization").unwrap().replace("Bearer ", "")).collect();
+    bearers.dedup();
+    bearers
 }
 
 #[test]
@@ -31,7 +35,7 @@ fn a_service_account_signs_for_one_token_that_serves_every_request() {
     for profile in [in_file, json!({"method": "service-account-json", "keyfile_json": account})] {
         connect_with(&server.url, profile).unwrap().exec("select 7");
     }
-    assert_eq!(bearers(&server), ["access-0", "access-0", "access-1", "access-1"]);
+    assert_eq!(bearers(&server), ["access-0", "access-1"]);
     let claims = keys::verified_claims(&tokens.received("/")[0].form("assertion").unwrap());
     assert_eq!(claims["iss"], "robot@example.com");
     assert!(claims["scope"].as_str().unwrap().contains("/auth/bigquery"));
@@ -41,12 +45,15 @@ fn a_service_account_signs_for_one_token_that_serves_every_request() {
 fn a_token_is_renewed_when_it_expires_and_when_it_is_refused() {
     let (tokens, server) = (granting(0), serve(|_| page(&[7], 1, None)));
     connect_with(&server.url, refreshing(&tokens)).unwrap().exec("select 7");
-    assert_eq!(bearers(&server), ["access-1", "access-2"]);
+    assert_eq!(bearers(&server), ["access-1", "access-2", "access-3"]);
     assert_eq!(tokens.received("/")[0].form("refresh_token").unwrap(), "hunter2-refresh");
 
-    let server = serve(|request| if request.repeat == 0 { refusal(401, "authError", "") } else { page(&[7], 1, None) });
+    let server = serve(|request| match request.header("Authorization") {
+        Some("Bearer access-0") => refusal(401, "authError", ""),
+        _ => page(&[7], 1, None),
+    });
     assert_eq!(connect_with(&server.url, refreshing(&granting(3600))).unwrap().cell("select 7"), Cell::Int(7));
-    assert_eq!(bearers(&server), ["access-0", "access-0", "access-1"]);
+    assert_eq!(bearers(&server), ["access-0", "access-1"]);
 }
 
 #[test]
@@ -57,7 +64,22 @@ fn an_impersonated_account_runs_the_jobs() {
         json!({"impersonate_service_account": "a@example.com", "service_account_impersonation_url": accounts.url});
     connect_with(&server.url, profile).unwrap().exec("select 7");
     assert_eq!(accounts.received("/")[0].header("Authorization").unwrap(), "Bearer hunter2-token");
-    assert_eq!(bearers(&server), ["borrowed-token", "borrowed-token"]);
+    assert_eq!(bearers(&server), ["borrowed-token"]);
+}
+
+#[test]
+fn a_token_of_entras_is_traded_for_one_of_the_pools() {
+    let entra = HttpServer::start(|_| Answer::json(json!({"access_token": "from-entra"})));
+    let (pool, server) = (granting(3600), serve(|_| page(&[7], 1, None)));
+    let profile = json!({
+        "method": "external-oauth-wif", "workload_pool_provider_path": "//pool", "token_uri": pool.url,
+        "token_endpoint": {"type": "entra", "request_url": entra.url, "request_data": "client_id=robot"},
+    });
+    connect_with(&server.url, profile).unwrap().exec("select 7");
+    assert_eq!(entra.received("/")[0].form("client_id").unwrap(), "robot");
+    let exchange = &pool.received("/")[0];
+    assert_eq!(["subject_token", "audience"].map(|name| exchange.form(name).unwrap()), ["from-entra", "//pool"]);
+    assert_eq!(bearers(&server), ["access-0"]);
 }
 
 #[test]

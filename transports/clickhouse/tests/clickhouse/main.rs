@@ -20,7 +20,9 @@ fn exception(status: u16, code: &str) -> Answer {
 
 fn serve(script: impl Fn(&Received) -> Answer + Send + Sync + 'static) -> HttpServer {
     HttpServer::start(move |request| match request.text().as_str() {
-        "select version(), timezone()" => Answer::new(200, "v\tz\nString\tString\n26.9\tUTC\n"),
+        sql if sql.starts_with("select version()") => {
+            Answer::new(200, "v\tz\tf\nString\tString\tString\n26.9\tUTC\tfixed,named\n")
+        }
         _ => script(request),
     })
 }
@@ -117,6 +119,15 @@ fn each_request_has_the_settings_and_a_reset_starts_another_session() {
     assert_eq!(["final", "a", "b"].map(|name| sent[2].query(name)), [Some("1".into()), Some("x&y".into()), None]);
     assert_eq!(sent[0].query("session_id"), sent[1].query("session_id"));
     assert_ne!(sent[1].query("session_id"), sent[2].query("session_id"));
+}
+
+#[test]
+fn a_setting_that_the_server_has_fixed_is_sent_only_if_the_profile_names_it() {
+    let server = serve(|_| Answer::new(200, ""));
+    let slots = json!({"base_settings": {"fixed": 1, "free": 1}, "custom_settings": {"named": 1}});
+    connect(&server, slots).exec("1");
+    let sent = &server.received("/")[1];
+    assert_eq!(["fixed", "free", "named"].map(|name| sent.query(name).is_some()), [false, true, true]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The Statement Execution API, on a scripted server.
 
 mod gaps;
+mod sign_in;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -289,9 +290,10 @@ fn a_refused_sign_in_says_what_to_fix_and_shows_no_secret() {
         (&*server.url, json!({}), "check the token"),
         (&server.url, json!({"token": null, "client_id": "id", "client_secret": "dapi-secret"}), "check `client_id`"),
         (&down, json!({"connect_retries": 0}), "cannot be reached"),
-        (&server.url, json!({"token": null, "auth_type": "oauth"}), "by browser"),
-        (&server.url, json!({"token": null, "auth_type": "env-oidc"}), "`auth_type: env-oidc` is not supported"),
-        (&server.url, json!({"token": null, "azure_client_secret": "dapi-secret"}), "Microsoft Entra"),
+        (&server.url, json!({"token": null, "auth_type": "oauth", "oauth_redirect_url": "x"}), "`oauth_redirect_url`"),
+        (&server.url, json!({"token": null, "auth_type": "pat"}), "`auth_type: pat` is not supported"),
+        (&server.url, json!({"token": null, "auth_type": "file-oidc"}), "`oidc_token_filepath`"),
+        (&server.url, json!({"token": null, "azure_client_id": "id", "azure_client_secret": "dapi-secret"}), "Entra"),
         (&server.url, json!({"http_path": "sql/protocolv1/o/1/0101-cluster"}), "ODBC driver"),
         (&server.url.replace("http", "ftp"), json!({}), "HTTPS"),
         (&server.url, json!({"staging_volume": "a.b.c`"}), "catalog.schema.volume"),

@@ -40,6 +40,7 @@ fn a_statement_outlasts_a_gap_at_its_submit_at_a_poll_and_at_a_chunk_though_its_
 fn the_sign_in_after_a_reset_outlasts_a_gap() {
     let server = serve(|_| number(7));
     let mut connection = connect(&server);
+    connection.exec("call anything()");
     connection.reset().unwrap();
     server.start_gap(Gap::Refused, GAP);
     assert_eq!(connection.cell("select 7"), Cell::Int(7));

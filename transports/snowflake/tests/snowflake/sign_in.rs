@@ -63,6 +63,7 @@ fn a_refresh_token_buys_an_access_token_and_another_when_that_expires() {
     let oauth =
         json!({"authenticator": "oauth", "token": "re fresh+", "oauth_client_id": "id", "oauth_client_secret": "pw"});
     let mut connection = connect_with(server.port, oauth).unwrap();
+    connection.exec("call anything()");
     connection.reset().unwrap();
     connection.exec("select 1");
     let tokens: Vec<_> = server.received(LOGIN).iter().map(|login| login.json()["data"]["TOKEN"].clone()).collect();
@@ -93,9 +94,31 @@ fn a_failed_sign_in_says_what_to_fix() {
 
     let down = refusal(closed_port(), json!({}));
     assert!(down.contains("cannot be reached") && down.contains("`account`"), "{down}");
-    for method in ["externalbrowser", "username_password_mfa", "workload_identity", "https://idp.example.com"] {
-        assert!(refusal(server.port, json!({"authenticator": method})).contains(&format!("`authenticator: {method}`")));
+    for (changes, advice) in [
+        (json!({"authenticator": "kerberos"}), "`authenticator: kerberos`"),
+        (json!({"authenticator": "username_password_mfa", "password": null}), "needs a `password`"),
+        (json!({"authenticator": "workload_identity"}), "`workload_identity_provider` must be"),
+        (
+            json!({"authenticator": "workload_identity", "workload_identity_provider": "oidc", "token": "hunter2"}),
+            "goes only to Snowflake",
+        ),
+    ] {
+        assert!(refusal(server.port, changes).contains(advice), "{advice}");
     }
+    assert_eq!(server.received(LOGIN).len(), 1);
+}
+
+#[test]
+fn a_user_who_is_enrolled_in_mfa_gets_one_push() {
+    let server = HttpServer::start(|request| match (request.path.as_str(), request.repeat) {
+        (LOGIN, 0) => success(json!({"nextAction": "EXT_AUTHN_DUO_ALL", "inFlightCtx": "asked"})),
+        (LOGIN, 1) => success(json!({"nextAction": "EXT_AUTHN_SUCCESS", "inFlightCtx": "approved"})),
+        _ => success(json!({"token": "session"})),
+    });
+    connect(&server);
+    let [_, push, last] = server.received(LOGIN).try_into().unwrap();
+    assert_eq!([&push.json()["inFlightCtx"], &push.json()["data"]["EXT_AUTHN_DUO_METHOD"]], ["asked", "push"]);
+    assert_eq!(last.json()["inFlightCtx"], "approved");
 }
 
 #[test]

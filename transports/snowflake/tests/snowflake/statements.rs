@@ -40,6 +40,14 @@ fn a_statement_is_repeated_only_under_the_id_by_which_snowflake_runs_it_once() {
 }
 
 #[test]
+fn a_statement_survives_each_status_that_snowflakes_own_client_survives() {
+    for status in [307, 308, 400, 403, 405, 408, 501] {
+        let server = serve(move |request| if request.repeat == 0 { Answer::busy(status) } else { number(7) });
+        assert_eq!(connect(&server).cell("select 7"), Cell::Int(7), "{status}");
+    }
+}
+
+#[test]
 fn a_service_that_stays_busy_fails_the_statement() {
     let server = serve(|_| Answer::busy(503));
     let error =
@@ -148,8 +156,47 @@ fn a_failure_keeps_the_warehouses_words_but_not_its_rows() {
     );
 }
 
+/// What a reset sends after these statements, and whether the next one has a new session.
+fn undoing(sent: &[&str]) -> (Vec<String>, bool) {
+    let server = HttpServer::start(|request| match request.path.as_str() {
+        LOGIN => success(json!({"token": "session", "sessionInfo": {"roleName": "First", "warehouseName": "SMALL"}})),
+        _ => success(json!({"rowtype": [], "rowset": [], "finalRoleName": "OTHER", "finalWarehouseName": "SMALL"})),
+    });
+    let mut connection = connect_with(server.port, json!({"query_tag": "it's nightly"})).unwrap();
+    sent.iter().for_each(|sql| connection.exec(sql));
+    connection.reset().unwrap();
+    let undone = statements(&server).split_off(sent.len());
+    connection.exec("select 1");
+    (undone, server.received(LOGIN).len() > 1)
+}
+
 #[test]
-fn a_reset_rolls_back_and_gives_the_next_statement_a_new_session() {
+fn a_reset_takes_back_what_it_can_name_and_keeps_the_sign_in() {
+    let sent = [
+        "use role other",
+        "alter session set query_tag = 'a = b', week_start = 1",
+        "set (low, high) = (1, 2)",
+        "create or replace temporary view shop.sales.batch as select 1",
+        "drop view if exists SHOP.sales.batch cascade",
+    ];
+    let (undone, is_new) = undoing(&sent);
+    let [role, tag, rest @ ..] = &undone[..] else { panic!("{undone:?}") };
+    assert_eq!((role.as_str(), is_new), (r#"use role "First""#, false));
+    assert!(tag.starts_with("alter session set QUERY_TAG = 'it") && tag.ends_with("'s nightly'"), "{tag}");
+    assert_eq!(rest, ["alter session unset WEEK_START", "unset HIGH", "unset LOW"]);
+    assert_eq!(undoing(&["merge into t using s on true when matched then delete"]), (vec![], false));
+}
+
+#[test]
+fn what_cannot_be_taken_back_ends_the_session() {
+    for sql in ["call p()", "execute immediate 'use role r'", "create temp table t (a int)", "use secondary roles all"]
+    {
+        assert_eq!(undoing(&[sql]), (vec![], true), "{sql}");
+    }
+}
+
+#[test]
+fn a_reset_rolls_back_and_after_a_script_gives_the_next_statement_a_new_session() {
     let server = serve(|_| number(1));
     let mut connection = connect(&server);
     connection.exec("begin select 1; end");

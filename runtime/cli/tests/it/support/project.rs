@@ -116,6 +116,8 @@ impl Project {
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("DBT_")) {
             command.env_remove(name);
         }
+        // No test may ask a real metadata server, or open a real browser.
+        command.envs([("NO_GCE_CHECK", "true"), ("BROWSER", "true")]);
         command.args(split(arguments)).current_dir(self.folder.path());
         command
     }
@@ -124,8 +126,11 @@ impl Project {
     pub fn command_after(&self, line: &str, arguments: &str) -> Command {
         let (binary, mut shell) = (self.command(arguments), Command::new("bash"));
         shell.args(["-c", &format!("{line} && exec \"$0\" \"$@\"")]).arg(binary.get_program()).args(binary.get_args());
-        for (removed, _) in binary.get_envs() {
-            shell.env_remove(removed);
+        for (name, value) in binary.get_envs() {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
         }
         shell.current_dir(self.folder.path());
         shell

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
-use super::oracle::assert_builds_as_dbt;
+use super::oracle::{assert_builds_as_dbt, journal};
 use crate::extracts::fresh;
 use crate::support::Project;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};
@@ -31,6 +31,10 @@ fn any_job(_: &Received) -> Answer {
     Answer::json(json!({"jobReference": {"jobId": "j"}, "jobComplete": true, "schema": one_column(), "rows": rows}))
 }
 
+fn jobs(server: &HttpServer) -> Vec<Received> {
+    server.received("/jobs").into_iter().filter(|request| request.method == "POST").collect()
+}
+
 #[test]
 fn gclouds_saved_credentials_sign_in_and_the_query_comment_labels_the_jobs() {
     let tokens = HttpServer::start(|_| Answer::json(json!({"access_token": "granted-token"})));
@@ -39,19 +43,20 @@ fn gclouds_saved_credentials_sign_in_and_the_query_comment_labels_the_jobs() {
     output["method"] = json!("oauth");
     let project = project_on(&output).with_settings("query-comment: {job-label: true}").with_model("Seen", "select 1");
     let folder = project.path("gcloud").display().to_string();
-    let variables =
-        [("CLOUDSDK_CONFIG", folder.as_str()), ("GOOGLE_APPLICATION_CREDENTIALS", ""), ("NO_GCE_CHECK", "true")];
+    let variables = [("CLOUDSDK_CONFIG", folder.as_str()), ("GOOGLE_APPLICATION_CREDENTIALS", "")];
     project.rabbet_with_env("run", &variables).exits_with(2).prints("gcloud auth application-default login");
 
     let saved = json!({"type": "authorized_user", "refresh_token": "saved", "token_uri": tokens.url, "quota_project_id": "payer"});
     project.write("gcloud/application_default_credentials.json", saved.to_string());
     project.rabbet_with_env("run", &variables).exits_with(0);
-    let job = server.received("/jobs").pop().unwrap();
+    let job = jobs(&server).pop().unwrap();
     assert_eq!(
         [job.header("Authorization"), job.header("x-goog-user-project")],
         ["Bearer granted-token", "payer"].map(Some)
     );
-    assert_eq!(job.json()["configuration"]["labels"]["node_id"], "model_demo_seen");
+    let labels = &job.json()["configuration"]["labels"];
+    assert_eq!(labels["node_id"], "model_demo_seen");
+    assert_eq!(labels["dbt_invocation_id"], project.artifact("run_results.json")["metadata"]["invocation_id"]);
 }
 
 #[test]
@@ -66,7 +71,7 @@ fn a_query_behind_a_comment_or_a_bracket_repeats_the_header() {
     );
     project.rabbet("run-operation ask").exits_with(0);
     let sent = |job: &Received| job.json()["configuration"]["query"]["query"].as_str().map(str::to_owned);
-    let queries: Vec<_> = server.received("/jobs").iter().filter_map(sent).collect();
+    let queries: Vec<_> = jobs(&server).iter().filter_map(sent).collect();
     let headed =
         ["# why\nselect one()", "(select one())"].map(|sql| format!("create temp function one() as (1);\n{sql}"));
     assert_eq!(queries, headed);
@@ -91,7 +96,7 @@ fn an_extract_is_fresh_only_while_the_time_stands_and_nothing_streams_in() {
         project.rabbet("extract").exits_with(0);
         assert_eq!(!fresh(&project).is_empty(), is_fresh, "step {step}");
     }
-    assert_eq!(server.received("/jobs").len(), 4);
+    assert_eq!(jobs(&server).len(), 4);
 }
 
 #[test]
@@ -140,4 +145,88 @@ fn in_project(name: &str) -> Value {
 #[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
 fn the_oracle_agrees() {
     assert_builds_as_dbt("bigquery", in_project, |_| false);
+}
+
+#[test]
+#[ignore = "needs a network with only loopback: scripts/test-warehouse bigquery"]
+fn an_attached_or_a_federated_account_signs_in() {
+    let google = HttpServer::start(|request| {
+        let token = request.form("subject_token").map_or("attached".into(), |subject| format!("traded-{subject}"));
+        let kind = "urn:ietf:params:oauth:token-type:access_token";
+        Answer::json(
+            json!({"access_token": token, "expires_in": 3600, "token_type": "Bearer", "issued_token_type": kind}),
+        )
+    });
+    let server = HttpServer::start(any_job);
+    let mut output = output(&server.url);
+    output["method"] = json!("oauth");
+    let project = project_on(&output).with_model("seen", "select 1").with_file("subject", "job");
+    let federation = json!({
+        "type": "external_account", "audience": "//pool", "subject_token_type": "urn:ietf:params:oauth:token-type:jwt",
+        "token_url": format!("{}/token", google.url), "credential_source": {"file": project.path("subject")},
+    });
+    project.write("federation.json", federation.to_string());
+    let host = format!("127.0.0.1:{}", google.port);
+    for (file, bearer) in [("", "Bearer attached"), ("federation.json", "Bearer traded-job")] {
+        let variables = [
+            ("NO_GCE_CHECK", ""),
+            ("GCE_METADATA_HOST", &host),
+            ("CLOUDSDK_CONFIG", "absent"),
+            ("GOOGLE_APPLICATION_CREDENTIALS", file),
+        ];
+        project.rabbet_with_env("run", &variables).exits_with(0);
+        assert_eq!(jobs(&server).pop().unwrap().header("Authorization"), Some(bearer));
+    }
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn a_seed_is_free_and_a_model_reports_all_that_it_was_billed() {
+    let config = "materialized='incremental', unique_key='id', on_schema_change='fail'";
+    let project = project_on(&in_project("thrifty"))
+        .with_file("seeds/few.csv", "id\n1\n2\n")
+        .with_model("merged", &format!("{{{{ config({config}) }}}} select id from {{{{ ref('few') }}}}"));
+    project.rabbet("seed").exits_with(0);
+    assert!(!journal("thrifty").iter().any(|entry| entry.is_billed));
+    for statements in [1, 2] {
+        project.rabbet("run").exits_with(0);
+        let response = &project.result("merged")["adapter_response"];
+        assert_eq!(
+            [&response["bytes_billed"], &response["slot_ms"], &response["rows_affected"]],
+            [statements * (10 << 20), statements, 2]
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn looking_for_an_empty_batch_adds_no_billed_statement() {
+    let config =
+        "materialized='incremental', unique_key='id', on_schema_change='fail', skip_merge_on_empty_source=true";
+    let select = "select id from {{ ref('few') }} where id <= {{ var('last') }} and id > {{ var('last') - 1 }}";
+    let project = project_on(&in_project("idle"))
+        .with_file("seeds/few.csv", "id\n1\n2\n")
+        .with_model("merged", &format!("{{{{ config({config}) }}}} {select}"));
+    let billed = [1, 2, 3].map(|last| {
+        let earlier = journal("idle").len();
+        project.rabbet(&format!("build --vars '{{last: {last}}}'")).exits_with(0);
+        journal("idle")[earlier..].iter().filter(|entry| entry.is_billed).count()
+    });
+    assert_eq!(billed, [1, 2, 1]);
+    assert_eq!(project.result("merged")["adapter_response"]["skip_reason"], "empty_source");
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn a_dataset_that_cannot_be_listed_stops_nothing_and_its_table_is_not_taken_for_absent() {
+    let model = "{{ config(materialized='incremental', schema='far') }} select 1 as id";
+    let project =
+        project_on(&in_project("blind")).with_model("near", "select 1 as id").with_model("far", model).with_file(
+            "macros/names.sql",
+            "{% macro generate_schema_name(custom, node) %}{{ 'hidden' if custom else 'sales' }}{% endmacro %}",
+        );
+    for _ in 0..2 {
+        project.rabbet("run").exits_with(0);
+    }
+    assert_eq!(row(&project, "select count(*) as n from {{ ref('far') }}"), json!({"n": 2}));
 }

@@ -66,3 +66,17 @@ fn with_lightweight_deletes_a_keyed_model_changes_its_table_in_place() {
 fn the_oracle_agrees() {
     assert_builds_as_dbt("clickhouse", output, |_| false);
 }
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn a_models_query_settings_hold_for_each_batch() {
+    let config = "materialized='incremental', unique_key='n', incremental_strategy='delete+insert', partition_by='n', \
+                  query_settings={'max_partitions_per_insert_block': 200}";
+    let model =
+        format!("{{{{ config({config}) }}}} select number as n from numbers({{{{ 102 if is_incremental() else 1 }}}})");
+    let project = project_on(&output("many_parts")).with_model("parted", &model);
+    for _ in 0..2 {
+        project.rabbet("run").exits_with(0);
+    }
+    assert_eq!(row(&project, "select count() as n from parted"), json!({"n": 102}));
+}

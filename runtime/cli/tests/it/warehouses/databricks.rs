@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::browser::{kept_token, rabbet_at_a_desk};
 use super::elsewhere::{passes_own_cases, project_on, row};
 use crate::support::Project;
-use rabbet_test_support::http_server::{Answer, HttpServer};
+use rabbet_test_support::http_server::{Answer, HttpServer, Received, closed_port};
 
 fn output(host: &str, fields: Value) -> Value {
     let mut output = json!({
@@ -95,6 +96,58 @@ fn an_idle_model_sends_only_what_tells_that_it_is_idle() {
     assert_eq!(verbs(false, "fail"), ["create", "describe", "describe", "select", "show", "select", "merge"]);
 }
 
+/// Opens any session, grants any token, and gives any statement no rows.
+fn anything(_: &Received) -> Answer {
+    let (status, manifest) =
+        (json!({"state": "SUCCEEDED"}), json!({"schema": {"columns": [{"name": "c", "type_text": "STRING"}]}}));
+    Answer::json(json!({
+        "session_id": "session", "statement_id": "s", "status": status, "manifest": manifest, "result": {"data_array": []},
+        "access_token": "granted", "refresh_token": "earned-refresh", "expires_in": 3600,
+    }))
+}
+
+#[test]
+fn a_browser_opens_once_for_all_threads_and_the_next_run() {
+    let server = HttpServer::start(|request| match ["redirect_uri", "state"].map(|name| request.query(name)) {
+        [Some(back), Some(state)] => Answer::new(302, "").header("Location", &format!("{back}/?code=c1&state={state}")),
+        _ => anything(request),
+    });
+    let back = format!("http://127.0.0.1:{}", closed_port());
+    let fields = json!({"token": null, "auth_type": "oauth", "oauth_redirect_url": back});
+    let project = project_on(&output(&server.url, fields)).with_model("a", "select 1").with_model("b", "select 1");
+    for _ in 0..2 {
+        rabbet_at_a_desk(&project, "run").exits_with(0);
+    }
+    let ([page], [first, second]) =
+        (server.received("authorize").try_into().unwrap(), server.received("/token").try_into().unwrap());
+    assert_eq!(page.query("code_challenge_method").unwrap(), "S256");
+    assert!(first.form("code").unwrap() == "c1" && first.form("code_verifier").is_some());
+    assert_eq!(second.form("refresh_token").unwrap(), kept_token(&project));
+}
+
+#[test]
+fn a_model_runs_on_its_own_compute_with_its_own_tags_and_the_next_does_not() {
+    let server = HttpServer::start(anything);
+    let fields = json!({"compute": {"big": {"http_path": "/sql/1.0/warehouses/w2"}}, "threads": 1});
+    let project = project_on(&output(&server.url, fields))
+        .with_model("heavy", r#"{{ config(databricks_compute='big', query_tags='{"team": "sales"}') }} select 1"#)
+        .with_model("light", "select * from {{ ref('heavy') }}");
+    project.rabbet("run").exits_with(0);
+    let sent: Vec<_> = server.received("/statements").iter().map(Received::json).collect();
+    for (name, warehouse, team) in [("heavy", "w2", Some("sales")), ("light", "w1", None)] {
+        let is_own = |it: &&Value| it["statement"].as_str().unwrap().contains(&format!("model.demo.{name}"));
+        let own = sent.iter().rfind(is_own).unwrap();
+        let tag =
+            |key: &str| own["query_tags"].as_array().unwrap().iter().find(|it| it["key"] == key)?["value"].as_str();
+        assert_eq!(
+            (own["warehouse_id"].as_str(), tag("@@dbt_model_name"), tag("team")),
+            (Some(warehouse), Some(name), team)
+        );
+    }
+    project.rewrite_model("heavy", "{{ config(databricks_compute='huge') }} select 1");
+    project.rabbet("run").exits_with(1).prints("`compute` has no `huge`");
+}
+
 #[test]
 fn a_profile_that_names_a_driver_goes_through_odbc() {
     let project = project_on(&output("localhost", json!({"driver": "/no/such/driver.so"})));
@@ -183,4 +236,16 @@ fn a_bare_name_means_the_profiles_schema() {
         project.rabbet("run").exits_with(0);
         assert_eq!(row(&project, "select id from {{ ref('read') }}"), json!({"id": id}));
     }
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn a_source_with_no_loaded_at_field_is_as_fresh_as_its_last_commit() {
+    let table = "{name: events, config: {freshness: {error_after: {count: 1, period: day}}}}";
+    let project = project_on(&stand_in(json!({"catalog": null, "schema": "recent"})))
+        .with_table_model("events", "select 1 as id")
+        .with_file("models/sources.yml", format!("sources: [{{name: recent, tables: [{table}]}}]"));
+    project.rabbet("run").exits_with(0);
+    project.rabbet("source freshness").exits_with(0);
+    assert_eq!(project.artifact("sources.json")["results"][0]["status"], "pass");
 }

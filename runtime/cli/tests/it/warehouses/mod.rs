@@ -1,6 +1,7 @@
 //! Tests on engines and stand-ins that `scripts/test-warehouse` starts.
 
 mod bigquery;
+mod browser;
 mod clickhouse;
 mod databricks;
 mod doris;

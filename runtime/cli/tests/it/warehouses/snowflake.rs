@@ -1,9 +1,11 @@
 //! Snowflake: rows on a stand-in, and what a run sends on a scripted server.
 
+mod sign_in;
+
 use serde_json::{Value, json};
 
-use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on};
-use super::oracle::assert_builds_as_dbt;
+use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
+use super::oracle::{assert_builds_as_dbt, journal};
 use crate::support::Project;
 use rabbet_test_support::http_server::{Answer, HttpServer};
 
@@ -26,8 +28,11 @@ fn scripted(folder: &std::path::Path) -> (HttpServer, String) {
     let (server, authority) = HttpServer::start_tls(folder, |request| {
         let sql = request.json()["sqlText"].as_str().unwrap_or_default().to_owned();
         let (names, rows) = match sql {
-            _ if sql.contains(".schemata") => ("name", json!([["SALES"]])),
-            _ if sql.contains(".tables") => ("a b c d", json!([["SHOP", "ORDERS", "SALES", "table"]])),
+            _ if sql.contains("show terse schemas") => ("name", json!([["SALES"]])),
+            _ if sql.contains("show objects") => (
+                "database_name schema_name name kind is_dynamic is_iceberg",
+                json!([["SHOP", "SALES", "ORDERS", "TABLE", "N", "N"]]),
+            ),
             _ if sql.contains("show grants") => (
                 "privilege granted_to grantee_name",
                 json!([
@@ -61,10 +66,11 @@ fn a_run_over_tls_changes_only_the_grants_of_roles_that_differ() {
     assert!(!project.read("logs/dbt.log").contains("hunter2"));
 
     let sent = server.received("query-request").into_iter().map(|it| it.json()["sqlText"].as_str().unwrap().to_owned());
-    let sent: Vec<_> = sent.map(|sql| sql.split_once("*/").unwrap().1.trim().to_owned()).collect();
-    assert_eq!(sent[2], "use warehouse big");
+    // Snowflake's history drops a comment that comes first.
+    let sent = sent.map(|sql| sql.split_once(r#"/* {"app": "dbt""#).map_or(&*sql, |it| it.0).trim().to_owned());
+    let sent: Vec<_> = sent.skip_while(|sql| sql != "use warehouse big").collect();
     let changes = [r#"revoke SELECT on shop.sales.orders from "Mixed""#, "grant select on shop.sales.orders to new"];
-    assert_eq!(sent[5..], changes);
+    assert_eq!(sent[3..], changes);
 }
 
 #[test]
@@ -119,4 +125,41 @@ fn as_user(name: &str) -> Value {
 #[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
 fn the_oracle_agrees() {
     assert_builds_as_dbt("snowflake", as_user, |sql| sql.contains("_rabbet_marks"));
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn a_run_of_views_wakes_no_warehouse_and_passes_a_schema_that_it_cannot_list() {
+    let project = project_on(&as_user("viewer"))
+        .with_model(
+            "seen",
+            "select {{ adapter.list_relations_without_caching(this.replace_path(schema='hidden')) | length }} as id",
+        )
+        .with_model("unseen", "{{ config(schema='hidden') }} select 1 as id");
+    for _ in 0..2 {
+        project.rabbet("run --select seen").exits_with(0);
+    }
+    let sent = journal("viewer");
+    assert_eq!(sent.iter().filter(|it| it.text.starts_with("create or replace view")).count(), 2);
+    assert_eq!(sent.iter().find(|it| it.is_billed).map(|it| &it.text), None);
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn a_plain_copy_of_dbts_test_for_a_null_key_does_not_store_a_row_twice() {
+    let config = "target_schema='sales', strategy='check', check_cols='all', unique_key=['id', 'shop']";
+    let select = "select 1 as id, cast(null as text) as shop";
+    let project = project_on(&as_user("copier"))
+        .with_file(
+            "snapshots/kept.sql",
+            format!("{{% snapshot kept %}}{{{{ config({config}) }}}} {select}{{% endsnapshot %}}"),
+        )
+        .with_file(
+            "macros/own.sql",
+            "{% macro unique_key_is_null(key, from) %}{{ from }}.dbt_unique_key_1 is null{% endmacro %}",
+        );
+    for _ in 0..2 {
+        project.rabbet("snapshot").exits_with(0);
+    }
+    assert_eq!(row(&project, "select count(*) as n from {{ ref('kept') }}"), json!({"N": 1}));
 }
