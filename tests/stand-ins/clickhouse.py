@@ -1,7 +1,7 @@
 """ClickHouse's HTTP interface, on the real engine as chDB embeds it: clickhouse.py PORT FOLDER.
 
 It takes the user `default` with the password `secret`. The SQL reaches the engine as it was sent, but for an upload's
-`input()`, which the embedded engine has no stream for.
+`input()`, which the embedded engine has no stream for, and a dictionary's password, which its one user lacks.
 """
 
 import base64
@@ -46,6 +46,7 @@ def execute(parameters: dict[str, str], body: bytes) -> bytes:
     session.query(f"use `{parameters.get('database', 'default')}`")
     if "query" not in parameters or not body:
         sql, *named = FORMAT.split(parameters.get("query") or body.decode())
+        sql = re.sub(r"(?i)\bpassword '(secret)?'", lambda it: "password ''" if it[1] else "password 'wrong'", sql)
         return bytes(session.query(sql, named[0] if named else parameters.get("default_format", "TabSeparated")).bytes())
     with tempfile.NamedTemporaryFile() as upload:
         upload.write(body)

@@ -121,7 +121,7 @@ select * from values {% for row in rows or [names] -%}
     {% set named = 'select %s as `schema`, %s as identifier, %s as snapshotted_at' % (
       rabbet_literal(relation.schema), rabbet_literal(relation.identifier), current_timestamp()) %}
     {% do selects.append(
-      '%s, max(timestamp) as last_modified from (describe history %s)' % (named, relation) if databricks_is_hive(relation)
+      '%s, timestamp as last_modified from (describe history %s limit 1)' % (named, relation) if databricks_is_hive(relation)
       else '%s, last_altered as last_modified from `system`.`information_schema`.`tables` where table_catalog = %s and table_schema = %s and table_name = %s' % (
         named, rabbet_literal(relation.database | lower), rabbet_literal(relation.schema | lower), rabbet_literal(relation.identifier | lower))
     ) %}

@@ -14,8 +14,12 @@ steps:
   - {run: run --select sink, vars: {kind: view}, statuses: *refused}
   - {run: run --select sink, vars: {more: ", 5 as extra"}, statuses: *refused, prints: [mv_on_schema_change]}
   - {table: sink, columns: "*", rows: *fed}
-  - write: {models/feed.sql: "{{ config(materialized='materialized_view') }} select id from {{ ref('events') }}"}
-  - {run: run --select sink feed, vars: {filter: 1}, statuses: {feed: error}}
+  - write:
+      models/feed.sql: |
+        {{ config(materialized='materialized_view') }}{{ materialization_target_table(ref('sink')) }}
+        select id from {{ ref('events') }}
+  - {run: run --select sink feed, vars: {filter: 1}}
+  - {table: sink, columns: "*", rows: *fed}
   - {run: run --select sink, vars: {more: ", 5 as extra", mode: append_new_columns}}
   - {table: sink, columns: "id, ifNull(extra, 0)", rows: [[2, 0]]}
   - {run: run --select sink --full-refresh, vars: {refills: true}}

@@ -156,6 +156,7 @@ fn an_attached_or_a_federated_account_signs_in() {
         Answer::json(
             json!({"access_token": token, "expires_in": 3600, "token_type": "Bearer", "issued_token_type": kind}),
         )
+        .header("Metadata-Flavor", "Google")
     });
     let server = HttpServer::start(any_job);
     let mut output = output(&server.url);

@@ -131,10 +131,7 @@ fn the_oracle_agrees() {
 #[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
 fn a_run_of_views_wakes_no_warehouse_and_passes_a_schema_that_it_cannot_list() {
     let project = project_on(&as_user("viewer"))
-        .with_model(
-            "seen",
-            "select {{ adapter.list_relations_without_caching(this.replace_path(schema='hidden')) | length }} as id",
-        )
+        .with_model("seen", "select {{ 1 if adapter.get_relation(this.database, 'hidden', 'x') else 0 }} as id")
         .with_model("unseen", "{{ config(schema='hidden') }} select 1 as id");
     for _ in 0..2 {
         project.rabbet("run --select seen").exits_with(0);
