@@ -189,6 +189,8 @@ pub struct RelationRules {
     pub formats: BTreeMap<String, BTreeMap<String, Value>>,
     /// Whether a source that names a `database` and no `schema` means that database as its schema.
     pub source_database_is_schema: bool,
+    /// Whether a profile's `database` that repeats its `schema` counts as not given.
+    pub database_may_repeat_schema: bool,
 }
 
 impl Default for RelationRules {
@@ -209,6 +211,7 @@ impl Default for RelationRules {
             constants: BTreeMap::new(),
             formats: BTreeMap::new(),
             source_database_is_schema: false,
+            database_may_repeat_schema: false,
         }
     }
 }

@@ -1,7 +1,8 @@
 {# Databases, views, and changes to relations. A view cannot be renamed. #}
 
 {% macro doris__generate_database_name(custom_database_name=none, node=none) %}
-  {% do return(target.database if custom_database_name is none else custom_database_name) %}
+  {% set name = target.database if custom_database_name is none else custom_database_name %}
+  {% do return(none if name == target.schema else name) %}
 {% endmacro %}
 
 {% macro doris__create_schema(relation) %}

@@ -121,7 +121,8 @@ impl Target {
             ("profile_name", json!(profile.name)),
         ];
         values.extend(common.map(|(key, value)| (key.to_owned(), value)));
-        let database = public.get("database").and_then(text_of);
+        let is_repeat = |name: &String| descriptor.relations.database_may_repeat_schema && *name == schema;
+        let database = public.get("database").and_then(text_of).filter(|name| !is_repeat(name));
         let target = Self {
             descriptor,
             database,

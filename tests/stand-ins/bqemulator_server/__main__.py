@@ -117,7 +117,8 @@ class Shim:
         elif statistics.get("statementType") == "SELECT":
             table = {"projectId": job["jobReference"]["projectId"], "datasetId": "_results", "tableId": name}
             job["configuration"]["query"]["destinationTable"] = table
-        self.faults |= {name: int(status) for status in FAULT.findall(sql)}
+        if fault := FAULT.search(sql):
+            self.faults[name] = int(fault[1])
         self.jobs[name] = job
 
     async def copy(self, scope: Message, job: Json) -> tuple[int, Json]:

@@ -90,7 +90,7 @@ class Handler(BaseHTTPRequestHandler):
             return {}
         session = SESSIONS[self.token()]
         record(session.user, "statement", request["sqlText"])
-        result = {"rowtype": [], "rowset": [], "parameters": []} | session.run(request["sqlText"])
+        result: Json = {"rowtype": [], "rowset": [], "parameters": []} | session.run(request["sqlText"])
         place = {f"final{name[0].upper()}{name[1:]}": value for name, value in session.place.items()}
         return result | place | {"queryId": str(uuid.uuid4()), "queryResultFormat": "json", "total": len(result["rowset"])}
 

@@ -44,7 +44,9 @@ def texts(names: str, rows: Iterable[Sequence[str | None]]) -> Json:
 
 def dynamic_settings(clauses: str) -> dict[str, str]:
     settings = {name.lower(): value.strip("'") for name, value in re.findall(r"(\w+)\s*=\s*('[^']*'|\w+)", clauses)}
-    return {"text": "create dynamic table"} | settings | {"cluster_by": f"LINEAR({keys})" for keys in re.findall(r"cluster by \((.*?)\)", clauses)}
+    if keys := re.search(r"cluster by \((.*?)\)", clauses):
+        settings["cluster_by"] = f"LINEAR({keys[1]})"
+    return {"text": "create dynamic table"} | settings
 
 
 def objects(schema: str, listed: Iterable[Sequence[str]]) -> Json:

@@ -35,6 +35,21 @@ fn output(adapter: &str, port: &str) -> Value {
 }
 
 #[test]
+fn a_database_that_repeats_the_schema_is_no_catalog() {
+    let mut output = output("doris", "1");
+    output["database"] = output["schema"].clone();
+    let project = project_on(&output).with_model("orders", "select 1").with_file(
+        "models/sources.yml",
+        "sources: [{name: raw, tables: [{name: a}]}, {name: far, database: hive, tables: [{name: b}]}]",
+    );
+    project.rabbet("parse").exits_with(0);
+    let manifest = project.artifact("manifest.json");
+    let names = [("nodes", "model.demo.orders"), ("sources", "source.demo.raw.a"), ("sources", "source.demo.far.b")]
+        .map(|(kind, id)| manifest[kind][id]["relation_name"].clone());
+    assert_eq!(names, ["`shop`.`orders`", "`raw`.`a`", "`hive`.`far`.`b`"]);
+}
+
+#[test]
 fn debug_says_that_the_adapter_has_not_met_its_engine() {
     project_on(&output("velodb", "1")).rabbet("debug").exits_with(1).prints("has not met its real engine");
 }
