@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rabbet_contract::CallRequest;
+use rabbet_contract::{CallRequest, Metadata, Relation};
 use rabbet_plugin::{Origin, Pins, Registry, Sections};
 
-use crate::fixture::{Home, QUESTION, replying};
+use crate::fixture::{Home, replying};
 
 #[path = "../../../../adapters/packer/src/stamp.rs"]
 mod stamp;
@@ -42,8 +42,12 @@ fn each_adapter_has_its_macros_and_answers() {
     for (name, folder) in folders() {
         let adapter = Registry::for_user().find(&name).unwrap();
         assert!(!adapter.macros().is_empty() && adapter.macros().iter().all(|file| folder.join(&file.path).is_file()));
-        let (mut instance, request) = (adapter.instance(), CallRequest { question: QUESTION, only: Vec::new() });
-        assert!(instance.metadata(&QUESTION).unwrap().is_some() || instance.metadata_call(&request).unwrap().is_some());
+        let [database, schema] = ["shop", "sales"].map(|part| Some(part.into()));
+        let relation = Relation { database, schema, name: "orders".into(), sql: "shop.sales.orders".into() };
+        let request = CallRequest { question: Metadata::Columns { relation }, only: Vec::new() };
+        let mut instance = adapter.instance();
+        let has_query = instance.metadata(&request.question).unwrap().is_some();
+        assert!(has_query || instance.metadata_call(&request).unwrap().is_some(), "{name}");
     }
 }
 
