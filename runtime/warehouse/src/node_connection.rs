@@ -244,7 +244,11 @@ impl NodeConnection {
     }
 
     pub fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
-        self.log(&crate::lookup::log_text(call));
+        // `configure` only changes the connection's own settings, so the warehouse is sent nothing.
+        match crate::lookup::log_text(call) {
+            text if call.method == "configure" => rabbet_report::debug(text),
+            text => self.log(&text),
+        }
         self.with_connection(|connection| connection.call(call))
     }
 
