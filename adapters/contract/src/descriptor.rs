@@ -88,6 +88,8 @@ pub struct Unsupported {
     pub target: Vec<String>,
     /// By materialization or incremental strategy, the macros that dbt's would call. A node fails if its project overrides one.
     pub overrides: BTreeMap<String, Vec<String>>,
+    /// Other macros that dbt's adapter would call, such as to read the catalog. A project that overrides one is warned.
+    pub helpers: Vec<String>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -187,6 +189,10 @@ pub struct RelationRules {
     pub constants: BTreeMap<String, Value>,
     /// By a table's format, in lower case, the `constants` that have another value.
     pub formats: BTreeMap<String, BTreeMap<String, Value>>,
+    /// The same, by a database's name in lower case.
+    pub databases: BTreeMap<String, BTreeMap<String, Value>>,
+    /// Further members of a relation, each true if the profile sets the field that is named here.
+    pub profile_tests: BTreeMap<String, String>,
     /// Whether a source that names a `database` and no `schema` means that database as its schema.
     pub source_database_is_schema: bool,
     /// Whether a profile's `database` that repeats its `schema` counts as not given.
@@ -210,6 +216,8 @@ impl Default for RelationRules {
             replaceable: Vec::new(),
             constants: BTreeMap::new(),
             formats: BTreeMap::new(),
+            databases: BTreeMap::new(),
+            profile_tests: BTreeMap::new(),
             source_database_is_schema: false,
             database_may_repeat_schema: false,
         }

@@ -62,7 +62,9 @@
   {% if columns and rabbet_apply_guarded(relation, '(\n%s\n)' % select, columns, strategy, strategy_sql) %}{% do return(true) %}{% endif %}
 
   {% set stage, key = adapter.dispatch('rabbet_stage_batch', 'dbt'), config.get('unique_key') %}
-  {% set staged, has_null_key = stage(relation, select, strategy, is_read_once), columns %}
+  {# If the query was tried unstaged, only a null in its key can have stopped it. #}
+  {% set has_null_key = true if columns else false %}
+  {% set staged = stage(relation, select, strategy, is_read_once) %}
   {% if strategy != 'append' and rabbet_is_built_in(strategy) %}{% do adapter.check_key(key, staged) %}{% endif %}
   {% do rabbet_refuse_former_snapshot(relation, staged) %}
   {% do adapter.dispatch('rabbet_ready_table', 'dbt')(relation, staged, strategy, key) %}

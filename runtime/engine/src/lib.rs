@@ -9,6 +9,7 @@ mod log;
 mod microbatch;
 mod nodes;
 mod outcome;
+mod overrides;
 mod results;
 mod run;
 mod savings;

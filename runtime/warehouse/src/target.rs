@@ -48,7 +48,7 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    pub fn read(profile: Profile<'_>, descriptor: Arc<Descriptor>, protocol: &Protocol) -> Result<(Self, Slots)> {
+    pub fn read(profile: Profile<'_>, mut descriptor: Arc<Descriptor>, protocol: &Protocol) -> Result<(Self, Slots)> {
         let fault = |message: String| {
             let output = format!("target `{}` of profile `{}`", profile.target_name, profile.name);
             Diagnostic::runtime(format!("{output} {message}")).at(Location::file("profiles.yml"))
@@ -123,6 +123,10 @@ impl Target {
         values.extend(common.map(|(key, value)| (key.to_owned(), value)));
         let is_repeat = |name: &String| descriptor.relations.database_may_repeat_schema && *name == schema;
         let database = public.get("database").and_then(text_of).filter(|name| !is_repeat(name));
+        for (member, field) in descriptor.relations.profile_tests.clone() {
+            let is_set = public.get(&field).and_then(text_of).is_some_and(|text| !text.is_empty());
+            Arc::make_mut(&mut descriptor).relations.constants.insert(member, is_set.into());
+        }
         let target = Self {
             descriptor,
             database,

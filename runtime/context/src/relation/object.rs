@@ -74,7 +74,8 @@ impl Relation {
 
     fn constant(&self, name: &str) -> Option<Value> {
         let of_format = self.format.as_ref().and_then(|format| self.rules().formats.get(format)?.get(name));
-        of_format.map(Value::from).or_else(|| self.class().constant(name))
+        let of_database = || self.rules().databases.get(&self.database.as_ref()?.to_lowercase())?.get(name);
+        of_format.or_else(of_database).map(Value::from).or_else(|| self.class().constant(name))
     }
 
     /// The part that the adapter's profile also calls `alias`, as `dataset` for `schema`.

@@ -83,7 +83,7 @@ impl Worker<'_, '_> {
         let context = self.context(node.clone(), options);
         adjust(&context);
         if workspace.globals.is_built_in(&definition.package) {
-            refuse_uncalled_overrides(name, &node, &context)?;
+            crate::overrides::refuse_uncalled_steps(name, &node, &context)?;
         }
         context.call_macro("rabbet_configure_session", Args::default())?;
         self.refuse_to_replace_rows(&node, &context)?;
@@ -111,18 +111,4 @@ impl Worker<'_, '_> {
             |it| NodeOutcome::from_response(&it.response),
         ))
     }
-}
-
-/// Fails if the project overrides a macro that dbt's materialization would call, and the built-in one cannot.
-fn refuse_uncalled_overrides(materialization: &str, node: &Node, context: &Context) -> Result<()> {
-    let globals = context.globals();
-    let strategy = node.config.get("incremental_strategy").and_then(|it| it.as_str());
-    let uses = std::iter::once(materialization).chain(strategy.filter(|_| materialization == "incremental"));
-    let names = uses.filter_map(|it| globals.target().descriptor.unsupported.overrides.get(it)).flatten();
-    let Some(own) = names.filter_map(|it| context.macro_named(it)).find(|it| !globals.is_built_in(&it.package)) else {
-        return Ok(());
-    };
-    let problem = format!("overriding `{}` is not supported: rabbet's `{materialization}` has no such step", own.name);
-    let fix = format!("rename or remove the macro, or give your project its own `{materialization}` materialization");
-    Err(Diagnostic::compilation(problem).at(own.location()).hint(fix))
 }

@@ -136,6 +136,7 @@ impl<'a> Run<'a> {
 
     pub fn perform(&self, order: Order) -> FinishedRun<'a> {
         let started_at = Moment::now();
+        crate::overrides::warn_of_uncalled_helpers(self.workspace);
         let error = if self.selected.is_empty() { None } else { self.with_hooks(order).err() };
         let error = error.or(self.extracts.close().err());
         FinishedRun { results: std::mem::take(&mut self.results.lock()), seconds: started_at.seconds_ago(), error }
