@@ -38,6 +38,33 @@ fn a_model_that_is_declared_as_a_source_is_still_rebuilt() {
 }
 
 #[test]
+fn a_keyed_model_that_an_earlier_one_reads_as_a_source_goes_on_from_dbts_table() {
+    on_both(|project| {
+        let sources = "sources: [{name: shop, schema: main, tables: [{name: orders}, {name: events}]}]";
+        let project = project.with_file("models/sources.yml", sources);
+        project.execute("create table main.orders as select 1 as id; create table main.events as select 2 as id");
+        let (done, events) = ("select id from {{ source('shop', 'orders') }}", "{{ source('shop', 'events') }}");
+        let pending = format!("select id from {events} where id not in ({done})");
+        let run = |pending: &str, config: &str, columns: &str, command: &str| {
+            project.write("models/pending.sql", format!("{{{{ config(materialized='ephemeral') }}}} {pending}"));
+            let config = format!("{{{{ config(materialized='incremental', {config}) }}}}");
+            project.write("models/orders.sql", format!("{config} select {columns} from {{{{ ref('pending') }}}}"));
+            project.rabbet(command)
+        };
+        for refused in [
+            run(done, "unique_key='id'", "id", "run"),
+            run(&pending, "unique_key=none", "id", "run"),
+            run(&pending, "unique_key='id'", "id, 5 as amount", "run"),
+            run(&pending, "unique_key='id'", "id", "run --full-refresh"),
+        ] {
+            refused.exits_with(1).prints("which is the source `shop.orders`");
+        }
+        run(&pending, "unique_key='id'", "id", "run").exits_with(0);
+        assert_eq!(project.rows("select id from orders order by id"), [["1"], ["2"]]);
+    });
+}
+
+#[test]
 fn a_seed_loads_a_source_but_does_not_replace_another_table_of_that_name() {
     on_both(|project| {
         let project = with_source(project).with_file("seeds/orders.csv", "id\n2\n");

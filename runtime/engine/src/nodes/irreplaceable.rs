@@ -8,6 +8,7 @@ use rabbet_report::{Diagnostic, Result};
 
 use super::marks::Mark;
 use crate::run::{Job, Worker};
+use crate::workspace::Workspace;
 
 fn is_incremental(node: &Node) -> bool {
     node.config.materialized == "incremental"
@@ -83,7 +84,11 @@ impl Worker<'_, '_> {
         let upstream = graph.upstream(graph.index_of(&node.unique_id).as_slice());
         let read = sources.iter().find(|it| graph.index_of(&it.unique_id).is_some_and(|it| upstream.contains(&it)));
         let keeps_rows = existing.kind != Some(RelationKind::Table) || matches!(node.kind, NodeKind::Snapshot);
-        if read.is_none() && (keeps_rows || self.seems_built_by(node, context, existing)?) {
+        let is_own = match read {
+            None => keeps_rows || self.surplus_columns(node, context, existing)?.is_some(),
+            Some(_) => self.feeds_itself(node, &sources) && self.surplus_columns(node, context, existing)? == Some(0),
+        };
+        if is_own {
             return Ok(());
         }
         let Source { source_name, name, .. } = read.unwrap_or(first);
@@ -97,18 +102,33 @@ impl Worker<'_, '_> {
         Err(Diagnostic::runtime(message).hint(hint))
     }
 
-    /// A table that dbt built has no mark. It is taken for the node's if the node gives all of its columns,
-    /// and does not read it.
-    fn seems_built_by(&self, node: &Node, context: &Context, table: &Relation) -> Result<bool> {
+    /// A model upstream may read the node's table as a source, to learn what is done, where a `ref` would be a cycle.
+    /// Such a node only merges by a key, and has other sources to take its rows from.
+    fn feeds_itself(&self, node: &Node, namesakes: &[&Source]) -> bool {
+        let Workspace { graph, manifest, .. } = self.run.workspace;
+        let is_namesake = |id: &String| namesakes.iter().any(|source| source.unique_id == *id);
+        let upstream = graph.upstream(graph.index_of(&node.unique_id).as_slice());
+        let mut others = manifest.sources.keys().filter(|id| !is_namesake(id)).filter_map(|id| graph.index_of(id));
+        is_incremental(node)
+            && !node.config.unique_key.is_empty()
+            && !self.is_refreshed(node)
+            && !node.depends_on.nodes.iter().any(is_namesake)
+            && others.any(|source| upstream.contains(&source))
+    }
+
+    /// A table that dbt built has no mark, so its columns are the sign. Gives how many more the node has, or none if
+    /// the node lacks one or reads the table.
+    fn surplus_columns(&self, node: &Node, context: &Context, table: &Relation) -> Result<Option<usize>> {
         let sql = node.compiled.as_ref().and_then(|compiled| compiled.compiled_code.as_deref());
         let syntax = self.run.workspace.syntax();
         let reads_it = sql.is_some_and(|sql| rabbet_sql::mentions_relation(sql, [&node.schema, &node.alias], syntax));
         if self.run.job == Job::Clone || reads_it && !is_incremental(node) {
-            return Ok(false);
+            return Ok(None);
         }
         let given = context.call_macro("rabbet_node_columns", Args::default())?.to_vec()?;
         let is_given = |name: &str| given.iter().filter_map(Value::as_str).any(|it| it.eq_ignore_ascii_case(name));
-        Ok(self.session.exact_columns(table)?.iter().all(|column| is_given(&column.name)))
+        let held = self.session.exact_columns(table)?;
+        Ok(given.len().checked_sub(held.len()).filter(|_| held.iter().all(|column| is_given(&column.name))))
     }
 
     fn sources_named_as(&self, node: &Node) -> Vec<&Source> {
