@@ -5,6 +5,7 @@
 mod cell;
 mod connection;
 mod error;
+mod json_rows;
 mod loading;
 mod results;
 mod slots;
@@ -16,6 +17,7 @@ pub use connection::{
     sign_in_withdrawn,
 };
 pub use error::{Error, ErrorKind, Facts, Result};
+pub use json_rows::JsonRows;
 pub use loading::{InsertLimits, ParquetFile, RowStream, Uploaded};
 use rabbet_contract::{OdbcRules, Syntax};
 pub use results::Results;

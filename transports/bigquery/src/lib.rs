@@ -4,7 +4,6 @@ mod api;
 mod calls;
 mod credentials;
 mod jobs;
-mod loading;
 mod session;
 mod values;
 

@@ -9,7 +9,6 @@ use serde_json::{Map, Value, json};
 use crate::api::{Api, JobSettings, RATE_LIMITS, SERVICE_FAULTS};
 use crate::calls::Call;
 use crate::jobs::{Job, Jobs, Page};
-use crate::loading::JsonRows;
 use crate::values;
 use rabbet_contract::{Load, LoadMethod, ServiceCall};
 use rabbet_net::http::{Backoff, Interrupt, Request};
@@ -183,7 +182,12 @@ impl Connection for Session {
 
     fn stream_into(&mut self, load: &Load, method: &LoadMethod) -> Result<Option<Box<dyn RowStream + '_>>> {
         self.jobs.interrupt.clear();
-        Ok(matches!(method, LoadMethod::Append).then(|| Box::new(JsonRows::new(&self.jobs, load)) as _))
+        let Load { target, .. } = load;
+        let table =
+            serde_json::json!({"projectId": target.database, "datasetId": target.schema, "tableId": target.name});
+        // A load job is free.
+        let send = move |file: String| self.jobs.load(&table, "NEWLINE_DELIMITED_JSON", file.into());
+        Ok(matches!(method, LoadMethod::Append).then(|| Box::new(rabbet_transport::JsonRows::new(load, send)) as _))
     }
 
     /// `place` is a table that exists, as `project.dataset.table`. Only the project can hold a dot.

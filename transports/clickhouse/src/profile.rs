@@ -133,6 +133,11 @@ fn settings(fields: Fields<'_>) -> Result<BTreeMap<String, String>> {
 
     let mut settings: BTreeMap<_, _> = own.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
     for layer in ["base_settings", "custom_settings"] {
+        if layer == "custom_settings" && engine == "Shared" {
+            // A shared database stops and starts its replicas, so only the active ones can be waited for.
+            settings
+                .extend(["mutations_sync", "lightweight_deletes_sync", "alter_sync"].map(|it| (it.into(), "3".into())));
+        }
         for (name, value) in fields.mapping(layer)?.into_iter().flat_map(|mapping| mapping.0) {
             if RESERVED.contains(&name.as_str()) {
                 return Err(Error::config(format!("`{layer}` in the profile cannot set `{name}`")));

@@ -14,7 +14,7 @@ use jiff::{SignedDuration, Timestamp};
 use rabbet_transport::{Error, Result};
 use serde_json::Value;
 
-use crate::results::Row;
+use crate::session::Row;
 
 const EPOCH: jiff::civil::DateTime = jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0);
 

@@ -1,17 +1,17 @@
-//! Databricks' SQL Statement Execution API, which serves SQL warehouses and needs no driver.
+//! Databricks with no driver: the Statement Execution API for a SQL warehouse, and Thrift for an all-purpose cluster.
 //!
-//! A connection is one of the API's sessions, opened as the vendor's own driver opens them.
+//! A connection is a session of either, opened as the vendor's own driver opens it.
 
 mod arrow;
-mod history;
+mod cluster;
+mod connection;
 mod profile;
-mod results;
 mod route;
 mod service;
 mod session;
 mod sign_in;
-mod statements;
 mod values;
+mod warehouse;
 
 use std::sync::Arc;
 
@@ -57,7 +57,7 @@ struct Databricks(Result<Arc<Service>>);
 
 impl Transport for Databricks {
     fn connect(&self) -> Result<Box<dyn Connection>> {
-        Ok(Box::new(session::Session::open(self.0.clone()?)?))
+        Ok(Box::new(connection::Link::open(self.0.clone()?)?))
     }
 
     fn takes_scripts(&self) -> bool {

@@ -12,11 +12,20 @@ const HEADERS_VARIABLE: &str = "DBT_DATABRICKS_HTTP_SESSION_HEADERS";
 /// A warehouse that is starting turns requests away for minutes.
 const BUSY_RETRIES: u32 = 30;
 
+/// What an `http_path` names.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Compute {
+    /// By its id.
+    Warehouse(String),
+    /// By its path, with no slash at the start.
+    Cluster(String),
+}
+
 pub struct Profile {
     /// The workspace's URL, with no slash at its end.
     pub origin: String,
-    pub warehouse: String,
-    /// The `http_path` of each other warehouse that a model can name.
+    pub default_compute: Compute,
+    /// The `http_path` of each other warehouse or cluster that a model can name.
     pub compute: BTreeMap<String, String>,
     pub catalog: Option<String>,
     /// Where a bare name is looked up.
@@ -41,7 +50,7 @@ impl Profile {
         let workspace = query.split('&').find_map(|pair| pair.strip_prefix("o="));
         let mut profile = Self {
             origin: origin(&fields.text("host")?.unwrap_or_default())?,
-            warehouse: warehouse(&http_path)?,
+            default_compute: Compute::at(&http_path)?,
             catalog: fields.text("database")?,
             schema: fields.text("schema")?,
             sign_in: SignIn::read(fields)?,
@@ -104,16 +113,17 @@ fn origin(host: &str) -> Result<String> {
     Ok(format!("{scheme}://{authority}"))
 }
 
-pub fn warehouse(http_path: &str) -> Result<String> {
-    let path = http_path.split('?').next().unwrap_or_default();
-    match path.trim().trim_end_matches('/').rsplit('/').collect::<Vec<_>>()[..] {
-        [id, "warehouses" | "endpoints", ..] => Ok(id.to_owned()),
-        _ if path.contains("protocolv1") => Err(Error::config(
-            "`http_path` names a cluster, and the Statement Execution API serves SQL warehouses only",
-        )
-        .hint("use a SQL warehouse, or install Databricks' ODBC driver and name it in `driver`")),
-        _ => Err(Error::config("`http_path` in the profile names no SQL warehouse")
-            .hint("it looks like /sql/1.0/warehouses/0123456789abcdef")),
+impl Compute {
+    pub fn at(http_path: &str) -> Result<Self> {
+        let http_path = http_path.trim();
+        let path = http_path.split('?').next().unwrap_or_default();
+        match path.trim_end_matches('/').rsplit('/').collect::<Vec<_>>()[..] {
+            [id, "warehouses" | "endpoints", ..] => Ok(Self::Warehouse(id.to_owned())),
+            _ if path.contains("/protocolv1/") => Ok(Self::Cluster(http_path.trim_start_matches('/').to_owned())),
+            _ => Err(Error::config("`http_path` in the profile names no SQL warehouse and no cluster").hint(
+                "it looks like /sql/1.0/warehouses/0123456789abcdef, or /sql/protocolv1/o/123/0101-123456-abcdefgh",
+            )),
+        }
     }
 }
 

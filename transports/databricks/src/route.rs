@@ -6,10 +6,10 @@ use rabbet_contract::ServiceCall;
 use rabbet_transport::{Error, Result};
 use serde::Deserialize;
 
-use crate::profile::{Profile, warehouse};
+use crate::profile::{Compute, Profile};
 
 pub struct Route {
-    pub warehouse: String,
+    pub compute: Compute,
     pub query_tags: BTreeMap<String, String>,
 }
 
@@ -21,7 +21,7 @@ enum Call {
 
 impl Route {
     pub fn of_profile(profile: &Profile) -> Self {
-        Self { warehouse: profile.warehouse.clone(), query_tags: profile.query_tags.clone() }
+        Self { compute: profile.default_compute.clone(), query_tags: profile.query_tags.clone() }
     }
 
     pub fn configured(profile: &Profile, call: &ServiceCall) -> Result<Self> {
@@ -35,7 +35,7 @@ impl Route {
                 Error::config(format!("the profile's `compute` has no `{name}`"))
                     .hint("add it there with an `http_path`, or change the model's `databricks_compute`")
             })?;
-            route.warehouse = warehouse(path)?;
+            route.compute = Compute::at(path)?;
         }
         Ok(route)
     }

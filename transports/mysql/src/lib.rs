@@ -6,6 +6,7 @@ mod packets;
 mod profile;
 mod session;
 mod sign_in;
+mod stream_load;
 mod values;
 mod wire;
 
@@ -33,6 +34,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("ssl_ca"),
         Slot::public("ssl_cert"),
         Slot::public("ssl_key"),
+        Slot::public("stream_load_url").endpoint(),
     ],
     has_sessions: true,
     is_embedded: false,

@@ -8,6 +8,8 @@ use rabbet_net::tls::{Roots, Trust};
 use rabbet_transport::Fields;
 use rabbet_transport::{Error, Result, Slots};
 
+use crate::stream_load::StreamLoad;
+
 const DEFAULT_PORT: u32 = 3306;
 const DEFAULT_CONNECT_TIMEOUT_SECONDS: u32 = 10;
 
@@ -24,6 +26,7 @@ pub struct Profile {
     /// None if TLS is not wanted.
     pub tls: Option<Trust>,
     pub requires_tls: bool,
+    pub stream_load: Option<StreamLoad>,
     pub warnings: Vec<String>,
 }
 
@@ -80,6 +83,7 @@ impl Profile {
             connect_timeout: (seconds > 0).then(|| Duration::from_secs(seconds.into())),
             tls: (mode != SslMode::Disabled && !is_local).then(|| trust(fields, mode)).transpose()?,
             requires_tls: mode >= SslMode::Required,
+            stream_load: StreamLoad::read(fields, mode >= SslMode::Required)?,
             warnings: other_charset.map(unused).into_iter().collect(),
         })
     }

@@ -9,8 +9,10 @@ use std::sync::Arc;
 
 use mysql_common::constants::{Command, StatusFlags};
 use mysql_common::io::ParseBuf;
+use rabbet_contract::{Load, LoadMethod};
+use rabbet_net::http::Interrupt;
 use rabbet_transport::{
-    Cancel, Cell, Connection, Error, ErrorKind, Fetch, Reply, Result, Results, TextRow, TransactionState,
+    Cancel, Cell, Connection, Error, ErrorKind, Fetch, Reply, Result, Results, RowStream, TextRow, TransactionState,
 };
 
 use crate::packets::{self, ResultStart};
@@ -43,10 +45,13 @@ pub struct Session {
 struct Canceller {
     profile: Arc<Profile>,
     connection_id: u32,
+    /// Ends a Stream Load, which is no statement of the session.
+    interrupt: Interrupt,
 }
 
 impl Cancel for Canceller {
     fn cancel(&self) -> Result<()> {
+        self.interrupt.raise();
         Session::sign_in(&self.profile)?.run(&format!("kill query {}", self.connection_id), Fetch::Nothing).map(drop)
     }
 }
@@ -63,7 +68,8 @@ impl Session {
 
     fn sign_in(profile: &Arc<Profile>) -> Result<Self> {
         let (wire, server) = sign_in::connect(profile)?;
-        let canceller = Arc::new(Canceller { profile: profile.clone(), connection_id: server.connection_id });
+        let (connection_id, interrupt) = (server.connection_id, Interrupt::default());
+        let canceller = Arc::new(Canceller { profile: profile.clone(), connection_id, interrupt });
         let server = BTreeMap::from([("server_version".to_owned(), server.version)]);
         Ok(Self {
             wire,
@@ -217,6 +223,13 @@ impl Connection for Session {
     fn transaction(&self) -> TransactionState {
         let is_open = self.status.contains(StatusFlags::SERVER_STATUS_IN_TRANS);
         if is_open { TransactionState::Open } else { TransactionState::Idle }
+    }
+
+    /// A profile that names a Stream Load address has all rows go there.
+    fn stream_into(&mut self, load: &Load, _: &LoadMethod) -> Result<Option<Box<dyn RowStream + '_>>> {
+        let Canceller { profile, interrupt, .. } = &*self.canceller;
+        interrupt.clear();
+        Ok(profile.stream_load.as_ref().map(|it| Box::new(it.rows(load, interrupt)) as _))
     }
 
     /// Outside its strict mode the server stores what it can of a value, and only warns.

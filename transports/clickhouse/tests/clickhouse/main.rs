@@ -122,6 +122,16 @@ fn each_request_has_the_settings_and_a_reset_starts_another_session() {
 }
 
 #[test]
+fn a_shared_database_waits_for_its_active_replicas() {
+    let server = serve(|_| Answer::new(200, ""));
+    let slots = json!({"database_engine": "Shared", "base_settings": {"mutations_sync": 2}, "custom_settings": {"alter_sync": 1}});
+    connect(&server, slots).exec("1");
+    let sent = &server.received("/")[1];
+    let names = ["mutations_sync", "lightweight_deletes_sync", "alter_sync", "select_sequential_consistency"];
+    assert_eq!(names.map(|name| sent.query(name).unwrap()), ["3", "3", "1", "1"]);
+}
+
+#[test]
 fn a_setting_that_the_server_has_fixed_is_sent_only_if_the_profile_names_it() {
     let server = serve(|_| Answer::new(200, ""));
     let slots = json!({"base_settings": {"fixed": 1, "free": 1}, "custom_settings": {"named": 1}});

@@ -294,7 +294,8 @@ fn a_refused_sign_in_says_what_to_fix_and_shows_no_secret() {
         (&server.url, json!({"token": null, "auth_type": "pat"}), "`auth_type: pat` is not supported"),
         (&server.url, json!({"token": null, "auth_type": "file-oidc"}), "`oidc_token_filepath`"),
         (&server.url, json!({"token": null, "azure_client_id": "id", "azure_client_secret": "dapi-secret"}), "Entra"),
-        (&server.url, json!({"http_path": "sql/protocolv1/o/1/0101-cluster"}), "ODBC driver"),
+        (&server.url, json!({"http_path": "sql/protocolv1/o/1/0101-cluster"}), "check the token"),
+        (&server.url, json!({"http_path": "sql/0101-cluster"}), "no SQL warehouse and no cluster"),
         (&server.url.replace("http", "ftp"), json!({}), "HTTPS"),
         (&server.url, json!({"staging_volume": "a.b.c`"}), "catalog.schema.volume"),
     ] {

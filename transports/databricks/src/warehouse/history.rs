@@ -10,8 +10,8 @@ use rabbet_net::http::{Interrupt, Outage, Probe, Request, poll};
 use rabbet_transport::{Error, Result};
 use serde::Deserialize;
 
-use crate::route::Route;
 use crate::service::{Service, is_client_error};
+use crate::session::Query;
 
 /// How long a statement may take to show in the history.
 const HISTORY_DELAY: Duration = Duration::from_secs(15);
@@ -23,10 +23,10 @@ const MAX_PAGES: usize = 20;
 /// A session runs one statement at a time, so this one is its only one of this text whose id is not known.
 pub struct Submission<'a> {
     pub service: &'a Service,
-    pub route: &'a Route,
+    pub warehouse: &'a str,
     pub session: &'a str,
     pub earlier_ids: &'a HashSet<String>,
-    pub sql: &'a str,
+    pub query: &'a Query<'a>,
     pub sent_at: Timestamp,
 }
 
@@ -69,7 +69,7 @@ impl Submission<'_> {
         let listing = || Request::get(self.service.url("sql/history/queries")).query("max_results", PAGE_SIZE);
         let since = self.sent_at.as_millisecond() - CLOCK_SKEW_MILLISECONDS;
         let mut request = listing()
-            .query("filter_by.warehouse_ids", &self.route.warehouse)
+            .query("filter_by.warehouse_ids", self.warehouse)
             .query("filter_by.query_start_time_range.start_time_ms", &since.to_string());
         for _ in 0..MAX_PAGES {
             let page: Page = self.service.ask(request, interrupt)?;
@@ -84,7 +84,7 @@ impl Submission<'_> {
 
     fn is(&self, entry: &Entry) -> bool {
         entry.session_id == self.session
-            && entry.query_text.trim() == self.sql.trim()
+            && entry.query_text.trim() == self.query.sql.trim()
             && !self.earlier_ids.contains(&entry.query_id)
     }
 }

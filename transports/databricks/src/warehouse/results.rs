@@ -6,13 +6,12 @@ use std::collections::BTreeMap;
 
 use base64::Engine;
 use rabbet_net::http::{Interrupt, Request, Response, encode};
-use rabbet_transport::{Column, Error, ErrorKind, Result, scalar_text};
+use rabbet_transport::{Column, Error, Result, scalar_text};
 use serde::{Deserialize, Serialize};
 
 use crate::arrow;
 use crate::service::{ApiError, Service};
-
-pub type Row = Vec<Option<String>>;
+use crate::session::{Row, failure, has_counts};
 
 #[derive(Deserialize)]
 pub struct Statement {
@@ -108,17 +107,13 @@ impl Statement {
 
     pub fn succeeded(self) -> Result<Self> {
         let Status { state, error: ApiError { error_code, message }, sql_state } = &self.status;
-        let mut error = match state {
+        let message = match state {
             State::Succeeded => return Ok(self),
-            State::Canceled => Error::statement("the statement was cancelled in the warehouse"),
-            State::Closed => Error::statement("the statement ran, but the warehouse no longer has its result"),
-            _ => Error::statement(message.as_deref().map_or("the statement failed", str::trim)),
+            State::Canceled => Some("the statement was cancelled in the warehouse"),
+            State::Closed => Some("the statement ran, but the warehouse no longer has its result"),
+            _ => message.as_deref(),
         };
-        error.code = sql_state.clone().or_else(|| error_code.as_ref().map(scalar_text));
-        if error.message.contains("SESSION_") || error.message.contains("SessionHandle") {
-            error.kind = ErrorKind::Lost;
-        }
-        Err(error)
+        Err(failure(message, sql_state.clone().or_else(|| error_code.as_ref().map(scalar_text))))
     }
 
     /// Types are named without their sizes or members, as the vendor's driver names them.
@@ -131,9 +126,8 @@ impl Statement {
         self.manifest.schema.columns.iter().map(column).collect()
     }
 
-    /// A write answers with a row of counts.
     pub fn rows_affected(&self) -> Option<u64> {
-        self.manifest.schema.columns.first().filter(|column| column.name == "num_affected_rows")?;
+        has_counts(&self.columns()).then_some(())?;
         self.result.inline_rows().ok()?.first()?.first()?.as_ref()?.parse().ok()
     }
 

@@ -10,17 +10,16 @@ use rabbet_transport::{Error, ErrorKind, Result};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::history::Submission;
-use crate::results::{Format, State, Statement};
+use super::history::Submission;
+use super::results::{Format, State, Statement};
 use crate::service::{Service, is_client_error};
+use crate::session::UNKNOWN_OUTCOME;
 
 /// The shortest wait that the API allows. A statement cannot be cancelled during it, since its id is not yet known.
 const FIRST_WAIT: Duration = Duration::from_secs(5);
 /// For the answer to travel, beyond the time that is asked for.
 const MARGIN: Duration = Duration::from_secs(1);
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(10);
-const UNKNOWN_OUTCOME: &str =
-    "the statement may have run, or still be running, so it was not sent again: look in the warehouse's query history";
 
 /// How a statement's rows are to come.
 #[derive(Clone, Copy, Serialize)]
@@ -41,18 +40,18 @@ pub enum Disposition {
 
 /// Gives the statement as the warehouse first describes it.
 pub fn submit(submission: &Submission<'_>, delivery: Delivery, interrupt: &Interrupt) -> Result<Statement> {
-    let Submission { service, route, session, sql, .. } = *submission;
+    let Submission { service, warehouse, session, query, .. } = *submission;
     let mut body = json!(delivery);
     for (name, value) in [
-        ("statement", sql),
-        ("warehouse_id", &route.warehouse),
+        ("statement", query.sql),
+        ("warehouse_id", warehouse),
         ("session_id", session),
         ("wait_timeout", &format!("{}s", FIRST_WAIT.as_secs())),
         ("on_wait_timeout", "CONTINUE"),
     ] {
         body[name] = value.into();
     }
-    let tags = &route.query_tags;
+    let tags = query.tags;
     if !tags.is_empty() {
         body["query_tags"] = tags.iter().map(|(key, value)| json!({"key": key, "value": value})).collect();
     }
