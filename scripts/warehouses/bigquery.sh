@@ -1,6 +1,6 @@
 # bqemulator, which runs BigQuery's SQL on DuckDB behind its REST API. Sets BIGQUERY_PORT and JOURNAL.
 
-use_dbt dbt
+use_dbt dbt bigquery
 use_python_packages bigquery
 leave_network
 # It would otherwise download DuckDB's spatial extension when it starts.

@@ -1,6 +1,6 @@
 # ClickHouse's own engine, as its makers embed it in chDB, behind a short HTTP server. Sets CLICKHOUSE_PORT.
 
-use_dbt dbt
+use_dbt dbt clickhouse
 use_python_packages clickhouse
 leave_network
 CLICKHOUSE_PORT=$(free_port)

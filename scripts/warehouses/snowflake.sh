@@ -1,6 +1,6 @@
 # fakesnow, which runs Snowflake's SQL on DuckDB, behind the session protocol. Sets SNOWFLAKE_PORT and JOURNAL.
 
-use_dbt dbt
+use_dbt dbt snowflake
 use_python_packages snowflake
 leave_network
 SNOWFLAKE_PORT=$(free_port)

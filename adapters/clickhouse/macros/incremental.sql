@@ -22,7 +22,11 @@
 {% endmacro %}
 
 {% macro clickhouse__get_incremental_delete_insert_sql(arg_dict) %}
-  {% do return(clickhouse_in_place_sql(arg_dict, dbt.default__get_incremental_delete_insert_sql(arg_dict))) %}
+  {% set table, sql = arg_dict.target_relation, dbt.default__get_incremental_delete_insert_sql(arg_dict) %}
+  {% if clickhouse_is_distributed(table) %}
+    {% set sql = sql.replace('delete from %s' % (table,), 'delete from %s%s' % (clickhouse_local(table), on_cluster_clause(table)), 1) %}
+  {% endif %}
+  {% do return(clickhouse_in_place_sql(arg_dict, sql)) %}
 {% endmacro %}
 
 {% macro get_incremental_replacing_merge_tree_sql(arg_dict) %}
@@ -53,14 +57,14 @@
   {% for part in adapter.nullable_key('delete+insert', arg_dict.unique_key, arg_dict.target_relation, arg_dict.temp_relation) %}
     {% do key.append('[%s]' % part.sql) %}
   {% endfor %}
-  {% do return(clickhouse_rewrite_sql(arg_dict, key or rabbet_as_list(arg_dict.unique_key))) %}
+  {% do return(clickhouse_rewrite_sql(arg_dict, key or rabbet_as_list(arg_dict.unique_key), follows_config=true)) %}
 {% endmacro %}
 
 {# Copies the rows that the batch does not replace, adds the batch, and exchanges the tables. #}
-{% macro clickhouse_rewrite_sql(batch, key) -%}
-  {% set table, next = batch.target_relation, clickhouse_table_to_copy_into(batch.target_relation) -%}
+{% macro clickhouse_rewrite_sql(batch, key, follows_config=false) -%}
+  {% set table, next = batch.target_relation, clickhouse_table_to_copy_into(batch.target_relation, follows_config) -%}
   {% set held = adapter.get_exact_columns(table) | map(attribute='quoted') | join(', ') -%}
-  {% set matches = ['({0}) in (select {0} from {1})'.format(key | join(', '), batch.temp_relation)] + (batch.incremental_predicates or []) -%}
+  {% set matches = ['({0}) global in (select {0} from {1})'.format(key | join(', '), batch.temp_relation)] + (batch.incremental_predicates or []) -%}
 insert into {{ next }} ({{ held }})
 select {{ held }} from {{ table }} as DBT_INTERNAL_DEST
 where not ifNull(({{ matches | join('\n) and (') }}
@@ -79,10 +83,21 @@ where not ifNull(({{ matches | join('\n) and (') }}
 
 {% macro clickhouse_with_settings(insert) %}{% do return((insert ~ '\n' ~ clickhouse_insert_settings()) | trim) %}{% endmacro %}
 
-{# Makes an empty twin of the table, under a name that no other run fills or exchanges. #}
-{% macro clickhouse_next_table(table) %}
+{#
+  Makes an empty twin of the table, under a name that no other run fills or exchanges. If it `follows_config`, it has
+  only the table's columns, so that a new `ttl` or `order_by` takes effect.
+#}
+{% macro clickhouse_next_table(table, follows_config=false) %}
   {% set next = make_temp_relation(table, '__dbt_next') %}
-  {% do adapter.stage('create table %s%s as %s' % (next, on_cluster_clause(next), table), next) %}
+  {% set twin, original = clickhouse_local(next), clickhouse_local(table) %}
+  {% set creation %}
+create table {{ twin }}{{ on_cluster_clause(next) }}
+    {%- if not follows_config %} as {{ original }}
+    {%- elif rabbet_has_contract() %} as {{ original }} {{ clickhouse_storage() }}
+    {%- else %} {{ clickhouse_storage() }} empty as (select * from {{ original }}){{ clickhouse_additions_sql(twin) }}
+    {%- endif %}
+  {% endset %}
+  {% do clickhouse_make_scratch(next, creation, config.get('sharding_key')) %}
   {% do return(next) %}
 {% endmacro %}
 
@@ -90,10 +105,11 @@ where not ifNull(({{ matches | join('\n) and (') }}
   The same, for a copy that takes the table's place. It would lack the rows that a row policy hides. Few users may list
   policies, so the rows are counted. Deleted rows stay in their parts for a time, and then the counts say nothing.
 #}
-{% macro clickhouse_table_to_copy_into(table) %}
+{% macro clickhouse_table_to_copy_into(table, follows_config=false) %}
+  {% set local = clickhouse_local(table) %}
   {% set counting %}
-select sum(rows) > (select count() from {{ table }} settings final = 0) and not max(has_lightweight_delete)
-from system.parts where active and database = {{ rabbet_literal(table.schema) }} and table = {{ rabbet_literal(table.identifier) }}
+select sum(rows) > (select count() from {{ local }} settings final = 0) and not max(has_lightweight_delete)
+from system.parts where active and database = {{ rabbet_literal(local.schema) }} and table = {{ rabbet_literal(local.identifier) }}
   {% endset %}
   {% if run_query(counting)[0][0] %}
     {% do exceptions.raise_database_error(
@@ -101,7 +117,7 @@ from system.parts where active and database = {{ rabbet_literal(table.schema) }}
       'Let its row policies show all rows to this user.' % (table,)
     ) %}
   {% endif %}
-  {% do return(clickhouse_next_table(table)) %}
+  {% do return(clickhouse_next_table(table, follows_config)) %}
 {% endmacro %}
 
 {% macro clickhouse__get_incremental_insert_overwrite_sql(arg_dict) -%}
@@ -115,8 +131,12 @@ from system.parts where active and database = {{ rabbet_literal(table.schema) }}
     {% if row[0] == 'all' -%}
       {% do exceptions.raise_compiler_error(table ~ ' has no partitions, so `insert_overwrite` would replace all of it. Run it once with --full-refresh.') -%}
     {% endif -%}
-    {% do changes.append('replace partition id %s from %s' % (rabbet_literal(row[0]), next)) -%}
+    {% do changes.append('replace partition id %s from %s' % (rabbet_literal(row[0]), clickhouse_local(next))) -%}
   {% endfor -%}
-  {% if changes %}alter table {{ table }} {{ changes | join(', ') }};{% endif %}
+  {% if changes and clickhouse_is_distributed(table) -%}
+    {# A shard that got none of a partition's new rows must still lose its old ones. -#}
+alter table {{ clickhouse_local(table) }}{{ on_cluster_clause(table) }} {{ changes | join(', ') }}
+    {{- ' settings allow_replace_partition_from_empty_source = 1' if adapter.is_at_or_after_version('26.6') }};
+  {%- elif changes %}alter table {{ table }} {{ changes | join(', ') }};{% endif %}
 {{ get_drop_sql(next) }}
 {%- endmacro %}

@@ -1,4 +1,4 @@
-{# The methods that dbt-clickhouse gives `adapter`, and the clauses that projects' own materializations call. #}
+{# The methods that dbt-clickhouse gives `adapter`, and its macros that projects call. #}
 
 {% macro clickhouse__adapter_get_clickhouse_cluster_name() %}{% do return('"%s"' % target.cluster if target.cluster else none) %}{% endmacro %}
 
@@ -43,23 +43,6 @@
   {% for column in columns %}{% do formatted.append(dict(name=column.name, data_type=column.data_type)) %}{% endfor %}
   {% do return(formatted) %}
 {% endmacro %}
-
-{% macro engine_clause() %}engine = {{ config.get('engine') or 'MergeTree()' }}{% endmacro %}
-
-{% macro order_cols(label) -%}
-  {{ clickhouse_listed(label, config.get('order_by') or 'tuple()') if 'MergeTree' in (config.get('engine') or 'MergeTree') }}
-{%- endmacro %}
-
-{% macro partition_cols(label) %}{{ clickhouse_listed(label, config.get('partition_by')) }}{% endmacro %}
-
-{% macro primary_key_clause(label) -%}
-  {% set key = config.get('primary_key') -%}
-  {{ label ~ ' ' ~ key if key and key is string else clickhouse_listed(label, key) }}
-{%- endmacro %}
-
-{% macro ttl_config(label) %}{{ label ~ ' ' ~ rabbet_as_list(config.get('ttl')) | join(', ') if config.get('ttl') }}{% endmacro %}
-
-{% macro clickhouse_listed(label, columns) %}{{ '%s (%s)' % (label, rabbet_as_list(columns) | join(', ')) if columns }}{% endmacro %}
 
 {% macro exchange_tables_atomic(old_relation, target_relation, obj_types='TABLES') -%}
   {% do run_query('exchange %s %s and %s%s' % (obj_types, old_relation, target_relation, on_cluster_clause(target_relation))) %}

@@ -38,6 +38,7 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 {% macro clickhouse__get_replace_view_sql(relation, sql) %}{{ clickhouse__create_view_as(relation, sql) }}{% endmacro %}
 
 {% macro clickhouse__rabbet_rebuild(relation, select) %}
+  {% if clickhouse_is_distributed(relation) %}{% do return(clickhouse_rebuild_distributed(relation, select)) %}{% endif %}
   {% set existing = load_cached_relation(relation) %}
   {% set writers = clickhouse_views_writing_to(existing) if existing and existing.is_table %}
   {% if writers %}{% do return(clickhouse_rebuild_view_target(relation, select, writers)) %}{% endif %}
@@ -53,7 +54,9 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
   {% do return(fresh.incorporate(type=existing.type)) %}
 {% endmacro %}
 
-{% macro clickhouse_exchange_sql(one, other) %}exchange tables {{ one }} and {{ other }}{{ on_cluster_clause(other) }}{% endmacro %}
+{% macro clickhouse_exchange_sql(one, other) -%}
+  exchange tables {{ clickhouse_local(one) }} and {{ clickhouse_local(other) }}{{ on_cluster_clause(other) }}
+{%- endmacro %}
 
 {% macro clickhouse__get_drop_sql(relation) -%}
   drop {{ 'dictionary' if relation.type == 'dictionary' else 'table' }} if exists {{ relation }}{{ on_cluster_clause(relation, true) }}
@@ -80,7 +83,9 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 {%- endmacro %}
 
 {% macro clickhouse_alter_sql(relation, changes) -%}
-  {% if changes %}alter table {{ relation }}{{ on_cluster_clause(relation) }} {{ changes | join(', ') }}{% endif %}
+  {% for table in [clickhouse_local(relation), relation] | map('string') | unique if changes -%}
+    {{ ';\n' if not loop.first }}alter table {{ table }}{{ on_cluster_clause(relation) }} {{ changes | join(', ') }}
+  {%- endfor %}
 {%- endmacro %}
 
 {% macro clickhouse__alter_relation_comment(relation, relation_comment) -%}
@@ -98,6 +103,7 @@ create or replace view {{ relation }}{{ on_cluster_clause(relation) }}
 {# A grant belongs to a name, and outlasts the relation. #}
 {% macro clickhouse__apply_grants(relation, grant_config, should_revoke=true) -%}
   {% do dbt.default__apply_grants(relation, grant_config, true) %}
+  {% if clickhouse_is_distributed(relation) %}{% do dbt.default__apply_grants(clickhouse_local(relation), grant_config, true) %}{% endif %}
 {%- endmacro %}
 
 {% macro clickhouse__get_grant_sql(relation, privilege, grantees) -%}

@@ -4,24 +4,43 @@
   {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(sql) %}{% endif -%}
   {% set is_checked = not temporary and clickhouse_replacing_key() and not clickhouse_has_version_column() -%}
   {% set sql = 'select * from ' ~ rabbet_stage_with_one_row_a_key(relation, sql) if is_checked else sql -%}
-  {% set additions = [] if temporary else clickhouse_indexes_and_projections() -%}
 {{ rabbet_sql_header() }}
-  {%- if temporary %}
+  {%- if temporary and not clickhouse_fills_later(is_shared=clickhouse_staging_engine(relation) != 'MergeTree') %}
 create table {{ relation }} engine = MergeTree order by tuple() as {{ clickhouse_query(sql) }}
+  {%- elif temporary %}
+{{ clickhouse_empty_stage_sql(relation, sql) }};
+insert into {{ relation }} select * from {{ clickhouse_query(sql) }}
+  {%- elif clickhouse_fills_later(is_shared=true) or clickhouse_indexes_and_projections() or rabbet_has_contract() %}
+{{ clickhouse_empty_table_sql(relation, sql) }};
+{{ clickhouse_fill_sql(relation, sql) }}
   {%- else %}
-create or replace table {{ relation }}{{ on_cluster_clause(relation) }}
-    {{- ' ' ~ get_table_columns_and_constraints() if rabbet_has_contract() }}
+create or replace table {{ relation }}
 {{ clickhouse_storage() }}
-    {%- set fills_later = additions or rabbet_has_contract() or on_cluster_clause(relation) %}
-{{ '' if rabbet_has_contract() else ('empty as ' if fills_later else 'as ') ~ clickhouse_query(sql) }}
-    {%- if additions %};
+as {{ clickhouse_query(sql) }}
+  {%- endif %}
+{%- endmacro %}
+
+{# A `create table … as` that reaches several servers would store the rows once for each. #}
+{% macro clickhouse_fills_later(is_shared) %}
+  {% do return('replicated' in (target.database_engine or '') | lower or (is_shared and on_cluster_clause() != '')) %}
+{% endmacro %}
+
+{% macro clickhouse_empty_table_sql(relation, sql) -%}
+create or replace table {{ relation }}{{ on_cluster_clause(relation) }}{{ ' ' ~ get_table_columns_and_constraints() if rabbet_has_contract() }}
+{{ clickhouse_storage() }}
+{{ '' if rabbet_has_contract() else 'empty as ' ~ clickhouse_query(sql) }}{{ clickhouse_additions_sql(relation) }}
+{%- endmacro %}
+
+{% macro clickhouse_additions_sql(relation) -%}
+  {% set additions = clickhouse_indexes_and_projections() -%}
+  {% if additions %};
 alter table {{ relation }}{{ on_cluster_clause(relation) }} add {{ additions | join(', add ') }}
-    {%- endif %}
-    {%- if fills_later %};
+  {%- endif %}
+{%- endmacro %}
+
+{% macro clickhouse_fill_sql(relation, sql) -%}
 insert into {{ relation }} settings insert_null_as_default = 0
 select * from {{ clickhouse_query(get_select_subquery(sql) if rabbet_has_contract() else sql) }}
-    {%- endif %}
-  {%- endif %}
 {%- endmacro %}
 
 {% macro clickhouse_query(sql) -%}
@@ -37,21 +56,31 @@ select * from {{ clickhouse_query(get_select_subquery(sql) if rabbet_has_contrac
 {%- endmacro %}
 
 {% macro clickhouse_storage() -%}
-  {% set key = clickhouse_replacing_key() -%}
-  {% set engine = config.get('engine') or ('ReplacingMergeTree' if key else 'MergeTree') -%}
-  {% set settings = clickhouse_table_settings(engine, dict(dict(allow_nullable_key=1) if key else {}, **(config.get('settings') or {}))) -%}
-engine = {{ engine }}
-  {%- if 'MergeTree' in engine %}
-order by ({{ rabbet_as_list(config.get('order_by') or key) | join(', ') or 'tuple()' }})
-  {%- endif %}
-  {%- for clause, name in [('primary key', 'primary_key'), ('partition by', 'partition_by')] if config.get(name) %}
-{{ clause }} ({{ rabbet_as_list(config.get(name)) | join(', ') }})
-  {%- endfor %}
-  {%- if config.get('ttl') %}
-ttl {{ rabbet_as_list(config.get('ttl')) | join(', ') }}
-  {%- endif %}
-{{ clickhouse_settings(settings) }}
+  {% set settings = dict(dict(allow_nullable_key=1) if clickhouse_replacing_key() else {}, **(config.get('settings') or {})) -%}
+{{ [
+  engine_clause(), order_cols('order by'), primary_key_clause('primary key'), partition_cols('partition by'), ttl_config('ttl'),
+  clickhouse_settings(clickhouse_table_settings(clickhouse_engine(), settings)),
+] | map('trim') | select | join('\n') }}
 {%- endmacro %}
+
+{% macro clickhouse_engine() %}{{ config.get('engine') or ('ReplacingMergeTree' if clickhouse_replacing_key() else 'MergeTree') }}{% endmacro %}
+
+{% macro engine_clause() %}engine = {{ clickhouse_engine() }}{% endmacro %}
+
+{% macro order_cols(label) -%}
+  {{ clickhouse_listed(label, config.get('order_by') or clickhouse_replacing_key() or 'tuple()') if 'MergeTree' in clickhouse_engine() }}
+{%- endmacro %}
+
+{% macro partition_cols(label) %}{{ clickhouse_listed(label, config.get('partition_by')) }}{% endmacro %}
+
+{% macro primary_key_clause(label) -%}
+  {% set key = config.get('primary_key') -%}
+  {{ label ~ ' ' ~ key if key is string and config.get('materialized') == 'dictionary' else clickhouse_listed(label, key) }}
+{%- endmacro %}
+
+{% macro ttl_config(label) %}{{ label ~ ' ' ~ rabbet_as_list(config.get('ttl')) | join(', ') if config.get('ttl') }}{% endmacro %}
+
+{% macro clickhouse_listed(label, columns) %}{{ '%s (%s)' % (label, rabbet_as_list(columns) | join(', ')) if columns }}{% endmacro %}
 
 {# A replicated table would drop an insert that repeats an earlier one, also after a delete. #}
 {% macro clickhouse_table_settings(engine, given) %}

@@ -1,7 +1,7 @@
 {# What an incremental model's table needs before and after a batch, since no transaction holds its steps together. #}
 
 {% macro clickhouse__rabbet_configure_session() %}
-  {% if config.get('materialized') == 'incremental' and is_incremental() %}{% do clickhouse_refuse_partial_table(this) %}{% endif %}
+  {% if config.get('materialized') in ['incremental', 'distributed_incremental'] and is_incremental() %}{% do clickhouse_refuse_partial_table(this) %}{% endif %}
 {% endmacro %}
 
 {# A setting such as `join_use_nulls` decides which rows a query has. A table that needs mending is not skipped. #}
@@ -13,7 +13,7 @@
 {% macro clickhouse__rabbet_mend_table(relation) %}{% do clickhouse_drop_replaced_rows(relation) %}{% endmacro %}
 
 {% macro clickhouse__rabbet_maintain(relation, existing, rebuilt) %}
-  {% if config.get('materialized') == 'incremental' %}
+  {% if config.get('materialized') in ['incremental', 'distributed_incremental'] %}
     {% do drop_relation_if_exists(load_cached_relation(clickhouse_unfinished_mark(relation))) %}
     {% do clickhouse_drop_replaced_rows(relation) %}
   {% endif %}
@@ -39,8 +39,8 @@ select 1 where (select count() from {{ table }} settings final = 0) > (select co
 {%- endmacro %}
 
 {#
-  An insert of several blocks can fail with some of them stored, and a model that goes on from the table's newest row
-  would never bring the rest. So a mark stands beside the table for as long as such an insert runs.
+  An insert of several blocks, or into several shards, can fail with some rows stored, and a model that goes on from
+  the table's newest row would never bring the rest. So a mark stands beside the table for as long as such an insert runs.
 #}
 {% macro clickhouse_in_place_sql(batch, sql) -%}
   {% set sql = clickhouse_with_settings(sql) -%}
@@ -49,7 +49,7 @@ select 1 where (select count() from {{ table }} settings final = 0) > (select co
 select sum(rows) >= getSetting('min_insert_block_size_rows') or sum(data_uncompressed_bytes) >= getSetting('min_insert_block_size_bytes')
 from system.parts where active and database = {{ rabbet_literal(batch.temp_relation.schema) }} and table = {{ rabbet_literal(batch.temp_relation.identifier) }}
   {% endset -%}
-  {% if not run_query(is_large)[0][0] %}{% do return(sql) %}{% endif -%}
+  {% if not (clickhouse_is_distributed(batch.target_relation) or run_query(is_large)[0][0]) %}{% do return(sql) %}{% endif -%}
   {% set mark = clickhouse_unfinished_mark(batch.target_relation) -%}
 create view {{ mark }} as select 1;
 {{ sql }}

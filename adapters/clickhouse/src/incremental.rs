@@ -9,6 +9,9 @@ use rabbet_sdk::{Batch, Column, Fault, Guard, Plan, Strategy};
 
 use crate::types;
 
+/// Each replica runs a delete's subquery with its own settings, and must not read a part of the batch.
+const WHOLE_BATCH: &str = "settings select_sequential_consistency = 1";
+
 pub fn plan(batch: &Batch) -> Result<Plan, Fault> {
     let only_inserts = batch.config.get("inserts_only").is_some_and(|flag| flag == true);
     let is_keyed = batch.is_keyed() && !only_inserts;
@@ -39,14 +42,14 @@ fn with_listed_key(batch: &Batch) -> String {
         [] => commas(batch.key.parts()),
         parts => commas(parts.iter().map(|part| format!("[{}]", part.sql))),
     };
-    format!("({key}) in (select {key} from {})", batch.staged)
+    format!("({key}) in (select {key} from {} {WHOLE_BATCH})", batch.staged)
 }
 
 /// Nulls are equal inside arrays.
 fn with_same_key(batch: &Batch, key: &[Column]) -> String {
     let held = commas(key.iter().map(|column| format!("[{column}]")));
     let incoming = commas(key.iter().map(|column| format!("[{}]", upsert::stored(column))));
-    format!("({held}) in (select {incoming} from {} as {SOURCE})", batch.staged)
+    format!("({held}) in (select {incoming} from {} as {SOURCE} {WHOLE_BATCH})", batch.staged)
 }
 
 fn within_window(batch: &Batch) -> Result<String, Fault> {

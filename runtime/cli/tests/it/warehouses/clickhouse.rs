@@ -64,7 +64,46 @@ fn with_lightweight_deletes_a_keyed_model_changes_its_table_in_place() {
 #[test]
 #[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
 fn the_oracle_agrees() {
-    assert_builds_as_dbt("clickhouse", output, |_| false);
+    assert_builds_as_dbt("clickhouse", on_cluster, |_| false);
+}
+
+fn on_cluster(schema: &str) -> Value {
+    let mut output = output(schema);
+    (output["cluster"], output["use_lw_deletes"]) = (json!("solo"), json!(true));
+    output
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn a_distributed_model_keeps_its_rows_until_it_has_new_ones() {
+    let mut profile = on_cluster("spread");
+    profile["local_db_prefix"] = json!("shards");
+    let model = |config: &str, value: &str| {
+        format!(
+            "{{{{ config(materialized={config}) }}}} select {value} as id, toInt8({{{{ is_incremental() | int }}}}) as run"
+        )
+    };
+    let project = project_on(&profile).with_model("kept", &model("'incremental'", "1"));
+    let run = |config: &str, value: &str, command: &str| {
+        project.rewrite_model("kept", &model(config, value));
+        project.rabbet(command)
+    };
+    let held = || row(&project, "select count() as n, sum(id) as ids, sum(run) as runs from kept");
+    project.rabbet("run").exits_with(0);
+    run("'distributed_incremental'", "2", "run").exits_with(1).prints("was not built as a distributed model");
+    run("'distributed_incremental'", "2", "run --full-refresh").exits_with(0);
+    run("'distributed_incremental', unique_key='id', incremental_strategy='legacy'", "3", "run").exits_with(0);
+    run("'distributed_incremental', incremental_strategy='auto'", "3", "run").exits_with(1).prints("not supported");
+    run("'distributed_table'", "throwIf(randConstant() >= 0, 'no rows today')", "run").exits_with(1);
+    assert_eq!(held(), json!({"n": 2, "ids": 5, "runs": 1}));
+    run("'distributed_table'", "7", "run").exits_with(0);
+    assert_eq!(held(), json!({"n": 1, "ids": 7, "runs": 0}));
+    let tables = "select arrayStringConcat(arraySort(groupArray(database || '.' || name)), ' ') as names \
+                  from system.tables where database like '%spread'";
+    assert_eq!(row(&project, tables), json!({"names": "shards_spread.kept_local spread.kept"}));
+
+    let alone = project_on(&output("spread")).with_model("kept", &model("'distributed_table'", "1"));
+    alone.rabbet("run").exits_with(1).prints("needs a `cluster`");
 }
 
 #[test]

@@ -33,9 +33,13 @@ struct Build {
 }
 
 /// `output` gives a profile in which all that is the tool's own has the name that it is given.
-/// `is_listed` knows the billed statements that the adapter's page lists as rabbet's own.
+/// `is_listed` knows the facts and the billed statements that the adapter's page lists as differences.
 pub fn assert_builds_as_dbt(warehouse: &str, output: impl Fn(&str) -> Value + Sync, is_listed: fn(&str) -> bool) {
-    let build = |tool| builds(warehouse, tool, &output(&format!("by_{tool}")));
+    let build = |tool| {
+        let mut both = builds(warehouse, tool, &output(&format!("by_{tool}")));
+        both.iter_mut().for_each(|build| build.facts.retain(|fact| !is_listed(fact)));
+        both
+    };
     let (by_dbt, by_rabbet) = std::thread::scope(|scope| {
         let (by_dbt, by_rabbet) = (scope.spawn(|| build("dbt")), build("rabbet"));
         (by_dbt.join().unwrap(), by_rabbet)
@@ -72,7 +76,7 @@ fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
     [1, 2].map(|batch| {
         let (earlier, variables) = (journal(&who).len(), format!("{{batch: {batch}}}"));
         let run = match tool {
-            "dbt" => Run::of(&mut dbt(&project, &["build", "--vars", &variables])),
+            "dbt" => Run::of(&mut dbt(warehouse, &project, &["build", "--vars", &variables])),
             _ => project.rabbet(&format!("build --vars '{variables}'")),
         };
         let mut facts = seen(&run.exits_with(1).prints("SEEN expression 1"));
@@ -99,8 +103,8 @@ fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
     })
 }
 
-fn dbt(project: &Project, arguments: &[&str]) -> Command {
-    let mut command = Command::new(std::env::var("DBT").unwrap());
+fn dbt(warehouse: &str, project: &Project, arguments: &[&str]) -> Command {
+    let mut command = Command::new(std::env::var(format!("DBT_{}", warehouse.to_uppercase())).unwrap());
     command.args(arguments).args(["--no-use-colors", "--profiles-dir", "."]).current_dir(project.path("."));
     command.envs([("DO_NOT_TRACK", "1"), ("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"), ("NO_GCE_CHECK", "true")]);
     command.env("HOME", project.path("."));

@@ -137,7 +137,10 @@ fn a_run_of_views_wakes_no_warehouse_and_passes_a_schema_that_it_cannot_list() {
         project.rabbet("run --select seen").exits_with(0);
     }
     let sent = journal("viewer");
-    assert_eq!(sent.iter().filter(|it| it.text.starts_with("create or replace view")).count(), 2);
+    let creations: Vec<_> = sent.iter().filter(|it| it.text.starts_with("create or replace view")).collect();
+    assert_eq!(creations.len(), 2);
+    // Snowflake's history drops a comment that comes first.
+    assert!(creations[0].text.rsplit_once("/*").unwrap().1.contains("model.demo.seen"));
     assert_eq!(sent.iter().find(|it| it.is_billed).map(|it| &it.text), None);
 }
 
