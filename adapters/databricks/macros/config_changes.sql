@@ -24,7 +24,8 @@
   {% if changed %}
     {% do run_query('alter table %s set tblproperties %s' % (relation, databricks_pairs(changed))) %}
   {% endif %}
-  {% do databricks_change_clustering(relation, properties) %}
+  {% set clustering = databricks_clustering_change(properties) %}
+  {% if clustering %}{% do run_query('alter table %s %s' % (relation, clustering)) %}{% endif %}
   {% do databricks_set_tags(relation, held) %}
   {% if holds_contract %}{% do databricks_change_constraints(relation, held, properties) %}{% endif %}
   {% do databricks_change_policies(relation, held, properties) %}
@@ -45,8 +46,8 @@
   {% do return(differing) %}
 {% endmacro %}
 
-{# A managed Iceberg table shows its partitions as clustering. #}
-{% macro databricks_change_clustering(relation, properties) %}
+{# The clause that the table needs, or none. A managed Iceberg table shows its partitions as clustering. #}
+{% macro databricks_clustering_change(properties) %}
   {% set wanted = config.get('liquid_clustered_by') or (config.get('partition_by') if databricks_file_format() == 'iceberg' else none) %}
   {% set held = fromjson(properties.get('clusteringColumns') or '[]') | map('join', '.') | join(',') %}
   {% set is_auto = properties.get('clusterByAuto') == 'true' %}
@@ -55,10 +56,7 @@
   {% else %}
     {% set differs = not is_auto if databricks_is_on('auto_liquid_cluster') else is_auto or held %}
   {% endif %}
-  {% if differs %}
-    {% set clause = databricks_listed('cluster by', wanted) or liquid_clustered_cols() or 'cluster by none' %}
-    {% do run_query('alter table %s %s' % (relation, clause)) %}
-  {% endif %}
+  {% do return((databricks_listed('cluster by', wanted) or liquid_clustered_cols() or 'cluster by none') if differs else none) %}
 {% endmacro %}
 
 {# Names, without what the warehouse would not show of them. #}
@@ -69,12 +67,17 @@
   {% do return((['tag'] if config.get('databricks_tags') else []) + (['column_tag'] if on_columns else [])) %}
 {% endmacro %}
 
-{# A view's columns are tagged through `alter table` too. #}
 {% macro databricks_set_tags(relation, held) %}
+  {% for statement in databricks_tag_statements(relation, held) %}{% do run_query(statement) %}{% endfor %}
+{% endmacro %}
+
+{# A view's columns are tagged through `alter table` too. #}
+{% macro databricks_tag_statements(relation, held) %}
   {% if databricks_tag_kinds() %}{% do databricks_need_unity(relation, '`databricks_tags`') %}{% endif %}
-  {% set wanted = [('', 'alter %s %s' % (relation.type, relation), config.get('databricks_tags'))] %}
+  {% set kind, statements = databricks_kind(relation), [] %}
+  {% set wanted = [('', 'alter %s %s' % (kind, relation), config.get('databricks_tags'))] %}
   {% for column in (model.columns or {}).values() %}
-    {% set statement = 'alter table %s alter column %s' % (relation, databricks_quoted(column.name)) %}
+    {% set statement = 'alter %s %s alter column %s' % ('table' if relation.is_view else kind, relation, databricks_quoted(column.name)) %}
     {% do wanted.append((column.name.strip('`') | lower, statement, column.get('databricks_tags'))) %}
   {% endfor %}
   {% for subject, statement, tags in wanted if tags %}
@@ -83,8 +86,9 @@
       {% do present.update({tag.name: tag.value}) %}
     {% endfor %}
     {% set changed = databricks_differing(databricks_texts(tags, 'databricks_tags'), present) %}
-    {% if changed %}{% do run_query('%s set tags %s' % (statement, databricks_pairs(changed))) %}{% endif %}
+    {% if changed %}{% do statements.append('%s set tags %s' % (statement, databricks_pairs(changed))) %}{% endif %}
   {% endfor %}
+  {% do return(statements) %}
 {% endmacro %}
 
 {% macro databricks_need_unity(relation, what) %}

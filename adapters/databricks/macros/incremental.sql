@@ -40,8 +40,29 @@
 
 {% macro databricks__get_delete_insert_merge_sql(target, source, unique_key, dest_columns, incremental_predicates=none) %}
   {% set rows, columns = databricks_whole_rows(target, source, dest_columns) %}
-  {% do return(adapter.upsert_sql('delete+insert', target, rows, columns, unique_key, incremental_predicates)) %}
+  {% set upsert = adapter.upsert_sql('delete+insert', target, rows, columns, unique_key, incremental_predicates) %}
+  {% if not unique_key or adapter.has_dbr_capability('replace_on') %}{% do return(upsert) %}{% endif %}
+  {% do return(databricks_replace_by_merge_sql(target, rows, columns, unique_key, rabbet_as_list(incremental_predicates))) %}
 {% endmacro %}
+
+{#
+  `replace on` for an older runtime. A `delete` and an `insert` would be two commits, and the batch is a view, which
+  the first could change. So one merge gets each key once, to delete by, and each row, to insert.
+#}
+{% macro databricks_replace_by_merge_sql(target, rows, columns, unique_key, predicates) -%}
+  {% set names, key = columns | map(attribute='quoted') | list, [] -%}
+  {% for name in rabbet_as_list(unique_key) %}{% do key.append(databricks_quoted(name) | lower) %}{% endfor -%}
+  {% set batch = '%s where (%s\n)' % (rows, (predicates or ['true']) | join('\n) and (')) -%}
+merge into {{ target }} as held
+using (
+  select false as rabbet_is_key, {{ names | join(', ') }} from {{ batch }}
+  union all
+  select true{% for name in names %}, {{ name if name | lower in key else 'null as ' ~ name }}{% endfor %} from {{ batch }} group by {{ key | join(', ') }}
+) as fresh
+on fresh.rabbet_is_key{% for name in key %} and held.{{ name }} <=> fresh.{{ name }}{% endfor %}
+when matched then delete
+when not matched and not fresh.rabbet_is_key then insert ({{ names | join(', ') }}) values (fresh.{{ names | join(', fresh.') }})
+{%- endmacro %}
 
 {% macro get_incremental_replace_where_sql(arg_dict) %}
   {% do return(adapter.dispatch('get_incremental_replace_where_sql', 'dbt')(arg_dict)) %}
@@ -57,13 +78,14 @@
 {# Without `replace on`, a cluster overwrites the batch's partitions, and a SQL warehouse the whole table. #}
 {% macro databricks__get_incremental_insert_overwrite_sql(arg_dict) %}
   {% set batch = databricks_whole_batch(dict(arg_dict, dest_columns=adapter.get_exact_columns(arg_dict.temp_relation))) %}
-  {% set is_cluster = '/warehouses/' not in target.http_path and '/endpoints/' not in target.http_path %}
-  {% if adapter.behavior.use_replace_on_for_insert_overwrite.no_warn or (is_cluster and not config.get('partition_by')) %}
+  {% set is_cluster = adapter.is_cluster() %}
+  {% if (adapter.has_dbr_capability('replace_on') if is_cluster else adapter.behavior.use_replace_on_for_insert_overwrite.no_warn) %}
     {% do return(dbt.default__get_incremental_insert_overwrite_sql(batch)) %}
-  {% elif is_cluster %}
+  {% elif is_cluster and config.get('partition_by') %}
     {% do run_query('set spark.sql.sources.partitionOverwriteMode = DYNAMIC') %}
   {% elif config.get('partition_by') or config.get('liquid_clustered_by') %}
-    {% do adapter.warn_once('With `use_replace_on_for_insert_overwrite` off, `insert_overwrite` replaces the whole table.') %}
+    {% set cause = 'Before Databricks Runtime 17.1' if is_cluster else 'With `use_replace_on_for_insert_overwrite` off' %}
+    {% do adapter.warn_once(cause ~ ', `insert_overwrite` replaces the whole table of %s.' % model.name) %}
   {% endif %}
   {% do return('insert overwrite table %s by name\nselect %s from %s'
                % (batch.target_relation, batch.dest_columns | map(attribute='quoted') | join(', '), batch.temp_relation)) %}

@@ -14,6 +14,7 @@
   {% set key_columns = information ~ 'key_column_usage' %}
   {% set sources = {
     'format': ("'', table_type, data_source_format", information ~ '`tables`'),
+    'definition': ("'', '', view_definition", information ~ '`views`'),
     'tag': ("'', tag_name, tag_value", information ~ 'table_tags'),
     'column_tag': ('column_name, tag_name, tag_value', information ~ 'column_tags'),
     'mask': ('column_name, mask_name, using_columns', information ~ 'column_masks'),
@@ -49,16 +50,18 @@
 ) as parents
 {%- endmacro %}
 
-{# Gives the `columns` as rows of name, type and comment, and the `details` that follow them, by label. #}
+{# Gives the `columns` as rows of name, type and comment, the names of the `partitions`, and the `details` by label. #}
 {% macro databricks_describe(relation) %}
-  {% set columns, details = [], {} %}
-  {% for row in run_query('describe table extended ' ~ relation) %}
-    {% if details or not row[1] %}
-      {% do details.update({row[0] or '': row[1]}) %}{% else %}{% do columns.append(row) %}
-    {% endif %}
-    {% if row[0] == '# Detailed Table Information' %}{% do details.clear() %}{% do details.update({'': ''}) %}{% endif %}
+  {% set sections = {'': []} %}
+  {% for row in run_query('describe table extended ' ~ relation) if row[0] and row[0] != '# col_name' %}
+    {% do (sections.values() | list | last).append(row) if row[1] or not row[0].startswith('# ') else sections.update({row[0]: []}) %}
   {% endfor %}
-  {% do return({'columns': columns, 'details': details}) %}
+  {% set details = {} %}
+  {% for heading, rows in sections.items() if heading not in ['', '# Partition Information', '# Clustering Information'] %}
+    {% for row in rows %}{% do details.update({row[0]: row[1]}) %}{% endfor %}
+  {% endfor %}
+  {% set partitions = sections.get('# Partition Information', []) | map(attribute=0) | list %}
+  {% do return({'columns': sections[''], 'partitions': partitions, 'details': details}) %}
 {% endmacro %}
 
 {# A query that gives these rows of texts. #}

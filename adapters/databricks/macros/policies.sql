@@ -89,8 +89,9 @@
   {% do return((own, others)) %}
 {% endmacro %}
 
-{% macro databricks_change_policies(relation, held, properties) %}
-  {% set changes = databricks_unwanted_policies(relation, held, properties)[0] %}
+{# The clauses that set each policy of the config that is not in force. #}
+{% macro databricks_missing_policies(held) %}
+  {% set changes = [] %}
   {% for name, mask in databricks_missing_masks(databricks_declared_masks(), held).items() %}
     {% do changes.append('alter column %s set mask %s' % (adapter.quote(name), mask.clause)) %}
   {% endfor %}
@@ -98,6 +99,11 @@
   {% if filter and not (held_filter and databricks_is_in_force(filter.function, filter.inputs, held_filter)) %}
     {% do changes.append('set ' ~ filter.clause) %}
   {% endif %}
+  {% do return(changes) %}
+{% endmacro %}
+
+{% macro databricks_change_policies(relation, held, properties) %}
+  {% set changes = databricks_unwanted_policies(relation, held, properties)[0] + databricks_missing_policies(held) %}
   {% for name in properties if name.startswith(('rabbet.mask.', databricks_policy_mark())) and name not in databricks_policy_marks() %}
     {% do changes.append('unset tblproperties (%s)' % rabbet_literal(name)) %}
   {% endfor %}

@@ -109,17 +109,23 @@
 
 {# Makes an empty table with the columns of `like`. A scratch table has no masks, since its rows are read again. #}
 {% macro databricks_declare(relation, like, is_scratch) %}
-  {% set masks, required, lines = {} if is_scratch else databricks_declared_masks(), databricks_constraints().not_null, [] %}
+  {% set lines = databricks_column_lines(like, {} if is_scratch else databricks_declared_masks()) %}
+  {% do run_query(databricks_table_head(relation, is_scratch, '(\n  %s\n)' % (lines | join(',\n  ')))) %}
+{% endmacro %}
+
+{% macro databricks_column_lines(like, masks, has_comments=false) %}
+  {% set required, lines = databricks_constraints().not_null, [] %}
   {% for column in adapter.get_exact_columns(like) %}
-    {% set name = column.name | lower %}
+    {% set name, declared = column.name | lower, databricks_declared_column(column.name) %}
     {% do lines.append([
       column.quoted,
-      databricks_declared_column(name).get('data_type') or column.data_type,
+      declared.get('data_type') or column.data_type,
       'not null' if name in required,
+      'comment ' ~ rabbet_literal(declared.description) if has_comments and declared.get('description'),
       'mask ' ~ masks[name].clause if name in masks,
     ] | select | join(' ')) %}
   {% endfor %}
-  {% do run_query(databricks_table_head(relation, is_scratch, '(\n  %s\n)' % (lines | join(',\n  ')))) %}
+  {% do return(lines) %}
 {% endmacro %}
 
 {% macro databricks_fill(relation, rows) %}

@@ -1,10 +1,14 @@
 {# Changing relations: names, columns, comments and grants. #}
 
+{% macro databricks_kind(relation) %}{{ (relation.type or 'table') | replace('_', ' ') | replace('external', 'table') }}{% endmacro %}
+
 {% macro databricks__get_drop_sql(relation) -%}
-  drop {{ 'table' if relation.type == 'external' else relation.type | replace('_', ' ') }} if exists {{ relation }}
+  drop {{ 'table' if relation.is_streaming_table else databricks_kind(relation) }} if exists {{ relation }}
 {%- endmacro %}
 
 {% macro databricks__drop_table(relation) %}drop table if exists {{ relation }}{% endmacro %}
+
+{% macro databricks__drop_materialized_view(relation) %}drop materialized view if exists {{ relation }}{% endmacro %}
 
 {% macro databricks__drop_view(relation) %}drop view if exists {{ relation }}{% endmacro %}
 
@@ -77,10 +81,3 @@
 {% macro databricks__get_revoke_sql(relation, privilege, grantees) -%}
   revoke {{ privilege }} on {{ relation }} from {{ adapter.quote(grantees[0]) }}
 {%- endmacro %}
-
-{# Projects' own materializations call these two. #}
-{% macro run_pre_hooks() %}{% do run_hooks(pre_hooks, inside_transaction=false) %}{% do run_hooks(pre_hooks) %}{% endmacro %}
-
-{% macro run_post_hooks() %}
-  {% do run_hooks(post_hooks) %}{% do run_hooks(post_hooks, inside_transaction=false) %}
-{% endmacro %}

@@ -38,7 +38,8 @@ fn relations(among: &str) -> String {
     format!(
         "select table_catalog, table_name, table_schema,
   case when table_type in ('VIEW', 'METRIC_VIEW') then 'view'
-    when table_type in ('MATERIALIZED_VIEW', 'STREAMING_TABLE') then lower(table_type) else 'table' end as kind
+    when table_type in ('MATERIALIZED_VIEW', 'STREAMING_TABLE') then lower(table_type) else 'table' end as kind,
+  lower(data_source_format) as format
 from {INFORMATION}.`tables` where {among}"
     )
 }

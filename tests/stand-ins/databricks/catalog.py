@@ -27,11 +27,18 @@ class Key:
 
 
 @dataclass
+class Pipeline:
+    query: str
+    schedule: str
+
+
+@dataclass
 class Relation:
     columns: list[Column]
     type: str = "MANAGED"
     location: str = ""
     definition: str = ""
+    pipeline: Pipeline | None = None
     partitions: list[str] = field(default_factory=list)
     comment: str | None = None
     properties: dict[str, str] = field(default_factory=dict)
@@ -55,6 +62,8 @@ class Relation:
             rows += heading + [row for row in rows if row[0] in self.partitions]
         if extended:
             details = {"Comment": self.comment, "Provider": None if self.definition else "delta", "Owner": "owner"}
+            if self.pipeline:
+                details |= {"View Text": self.pipeline.query, "Refresh Schedule": self.pipeline.schedule}
             rows += [("", "", ""), ("# Detailed Table Information", "", "")]
             rows += [(label, value, "") for label, value in details.items() if value]
         return rows
@@ -82,6 +91,8 @@ def facts(name: Name, relations: dict[Name, Relation]) -> Iterator[tuple[str, Ro
     yield "tables", (relation.type, None if relation.definition else "DELTA", relation.comment, "owner")
     if relation.definition:
         yield "views", (relation.definition,)
+    if relation.pipeline and relation.type == "MATERIALIZED_VIEW":
+        yield "views", (relation.pipeline.query,)
     if relation.row_filter:
         yield "row_filters", relation.row_filter
     yield from (("table_tags", tag) for tag in relation.tags.items())

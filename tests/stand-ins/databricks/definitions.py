@@ -25,15 +25,14 @@ def need(condition: object, complaint: str) -> None:
 
 
 def declared_columns(storage: Storage, sql: str) -> list[Column]:
-    """Reads `name type [not null] [mask …], …`."""
+    """Reads `name type [not null] [comment …] [mask …], …`."""
     columns = []
-    for word, data_type, not_null, function, inputs in find(
-        rf"({WORD}) (\w+(?:\([\d,\s]+\)|<[^`]*>)?)( not null)?(?:{MASK})?", sql
+    for word, data_type, not_null, words, function, inputs in find(
+        rf"({WORD}) (\w+(?:\([\d,\s]+\)|<[^`]*>)?)( not null)?(?: comment ({TEXT}))?(?:{MASK})?", sql
     ):
         (typed,) = storage.columns(f"select cast(null as {data_type}) as {word}")
-        columns.append(
-            Column(typed.name, typed.type, bool(not_null), mask=policy(function, inputs) if function else None)
-        )
+        mask = policy(function, inputs) if function else None
+        columns.append(Column(typed.name, typed.type, bool(not_null), text_of(words) or None, mask=mask))
     return columns
 
 
@@ -89,6 +88,7 @@ def create_view(storage: Storage, target: str, columns: str, clauses: str, selec
 def drop(storage: Storage, kind: str, target: str) -> None:
     if old := storage.relations.get(name_of(target)):
         need((kind == "view") == bool(old.definition), f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {target}")
+        need(old.type != "MATERIALIZED_VIEW", f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {target}")
         storage.forget(name_of(target))
 
 
@@ -99,12 +99,14 @@ def drop_schema(storage: Storage, schema: str) -> None:
 
 def rename(storage: Storage, source: str, target: str) -> None:
     need(name_of(target) not in storage.relations, f"[TABLE_OR_VIEW_ALREADY_EXISTS] {target}")
+    need(not storage.held(name_of(source)).pipeline, f"{source} cannot be renamed")
     storage.register(name_of(target), storage.held(name_of(source)))
     storage.forget(name_of(source))
 
 
-def alter(storage: Storage, target: str, change: str) -> None:
+def alter(storage: Storage, target: str, change: str, *, is_pipeline: bool = False) -> None:
     name, relation = name_of(target), storage.draft(name_of(target))
+    need(is_pipeline or not relation.pipeline, f"[WRONG_COMMAND_FOR_OBJECT_TYPE] {target}")
     before = shape(relation)
     if parts := match(f"alter column ({WORD}) (.*)", change):
         alter_column(relation, names(parts[0])[0], parts[1])

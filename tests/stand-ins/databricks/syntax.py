@@ -10,10 +10,17 @@ from pathlib import Path
 WORD = r"(?:`[^`]*`|\w+)"
 NAME = rf"{WORD}(?:\.{WORD}){{2}}"
 TEXT = r"'[^']*'"
-PAIRS = rf"\(\s*{TEXT} = {TEXT}(?:, {TEXT} = {TEXT})*\s*\)"
+PAIRS = rf"\(\s*{TEXT} = {TEXT}(?:\s*, {TEXT} = {TEXT})*\s*\)"
 LIST = r"\([^()]*\)"
 
 QUOTED = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`(?:``|[^`])*`|--[^\n]*|/\*.*?\*/""", re.DOTALL)
+
+PIPELINE_KIND = "materialized view|streaming table"
+PIPELINE = rf"create (?:or (\w+) )?({PIPELINE_KIND}) ({NAME})\s*(?:\(((?:[^()]|{LIST})*)\))?(.*?) as (.*)"
+SCHEDULE = (
+    rf"schedule cron {TEXT}(?: at time zone {TEXT})?|schedule every \d+ (?:hour|day|week)s?"
+    r"|trigger on update(?: at most every interval \d+ \w+)?"
+)
 
 # Databricks' additions to Spark's grammar, as its SQL reference gives them.
 OWN_STATEMENTS = (
@@ -21,6 +28,8 @@ OWN_STATEMENTS = (
     rf"alter table {NAME} alter column {WORD} (drop mask|set mask {NAME}( using columns {LIST})?)",
     rf"alter table {NAME} (drop row filter|set row filter {NAME} on {LIST}|cluster by auto)",
     rf"(grant [a-z ]+ on {NAME} to|revoke [a-z ]+ on {NAME} from) {WORD}",
+    rf"(refresh ({PIPELINE_KIND})|drop materialized view if exists) {NAME}",
+    rf"alter ({PIPELINE_KIND}) {NAME} .*",
     rf"show grants on {NAME}",
     rf"optimize {NAME}( zorder by {LIST})?",
     rf"create or replace table {NAME} shallow clone {NAME}",
@@ -100,6 +109,10 @@ class Grammar:
     def check(self, sql: str) -> None:
         if any(match(pattern, sql) is not None for pattern in OWN_STATEMENTS):
             return
+        if parts := match(PIPELINE, sql):
+            name, columns, clauses, query = parts[2:]
+            self.check(f"create table {name} ({columns or 'id int'}) {replace(f'(?:{SCHEDULE})', clauses, str)}")
+            sql = replace("from stream ", query, lambda: "from ")
         for clause, in_its_place in ((MASK, ""), (ROW_FILTER, ""), ("cluster by auto", ""), (HISTORY, "history")):
             sql = replace(clause, sql, lambda *_, words=in_its_place: words)
         assert self.java.stdin and self.java.stdout

@@ -1,15 +1,27 @@
 """Runs Databricks SQL. Spark's parser checks each statement, and Sail runs it or its nearest equivalent."""
 
+import json
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from catalog import Column, Row, information
+from catalog import Column, Name, Row, information
 from definitions import DEFINITIONS, name_of, need
+from pipelines import PIPELINES
 from storage import Result, Storage, printed
 from syntax import HISTORY, LIST, NAME, WORD, Grammar, find, match, names, replace, without_comments
 
 # By name, the SQL of a session's temporary views.
 Views = dict[str, str]
+
+
+@dataclass
+class Session:
+    schema: Name
+    # A cluster's version. A SQL warehouse has none.
+    runtime: str | None = None
+    views: Views = field(default_factory=dict)
+    overwrites_dynamically: bool = False
 
 
 def texts(heading: str, rows: Iterable[Row]) -> Result:
@@ -20,9 +32,20 @@ class Warehouse:
     def __init__(self, folder: Path, jars: Path) -> None:
         self.folder, self.grammar, self.storage = folder, Grammar(jars), Storage(folder)
 
-    def run(self, sql: str, views: Views) -> Result:
-        sql = without_comments(sql)
+    def run(self, sql: str, session: Session) -> Result:
+        sql, views = without_comments(sql), session.views
         self.grammar.check(sql)
+        if session.runtime and float(session.runtime) < 17.1:
+            need(not find("(replace on )", sql), "[PARSE_SYNTAX_ERROR] Syntax error at or near 'ON'")
+        if parts := match(r"set (spark[\w.]+)(?: = (\w+))?", sql):
+            need(session.runtime, f"[CONFIG_NOT_AVAILABLE] Configuration {parts[0]} is not available.")
+            if parts[0].endswith("partitionOverwriteMode"):
+                session.overwrites_dynamically = parts[1].upper() == "DYNAMIC"
+            return texts("key value", [(parts[0], parts[1] or f"{session.runtime}.x-scala2.12")])
+        for pattern, define in PIPELINES.items():
+            if parts := match(pattern, sql):
+                define(self.storage, *parts)
+                return texts("", [])
         sql = self.for_sail(sql, views)
         if parts := match(f"create or replace temporary view ({WORD}) as (.*)", sql):
             self.storage.columns(parts[1])
@@ -33,7 +56,7 @@ class Warehouse:
                 define(self.storage, *parts)
                 return texts("", [])
         if parts := match(f"(?:insert|merge|update|delete)[a-z ]* ({NAME}).*", sql):
-            self.write(sql, parts[0])
+            self.write(sql, parts[0], session)
             return Result([Column("num_affected_rows", "bigint")], [])
         return self.show(sql, views) or self.storage.query(sql)
 
@@ -44,11 +67,9 @@ class Warehouse:
         relations = self.storage.relations
         sql = replace(rf"({NAME})", sql, lambda name: name.lower() if name.startswith("`") else name)
         sql = replace(
-            rf"(`x{{6}}`\.`x{{18}}`)\.({WORD})",
+            rf"({NAME})",
             sql,
-            lambda schema, view: (
-                information(name_of(view)[0], relations) if "`system`" in schema else f"{schema}.{view}"
-            ),
+            lambda it: information(name_of(it)[2], relations) if name_of(it)[1] == "information_schema" else it,
         )
         return replace(HISTORY, sql, self.history).replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
 
@@ -57,9 +78,18 @@ class Warehouse:
         need(not table.definition, f"[EXPECT_TABLE_NOT_VIEW] {target}")
         return f"(select {table.version} as version, timestamp_millis({int(table.committed_at * 1000)}) as timestamp)"
 
-    def write(self, sql: str, target: str) -> None:
+    def write(self, sql: str, target: str, session: Session) -> None:
         storage, name = self.storage, name_of(target)
         table = storage.held(name)
+        need(not table.pipeline, f"[EXPECT_TABLE_NOT_VIEW] {target} is a {table.type}")
+        overwriting = match(f"insert overwrite table {NAME} by name (.*)", sql)
+        if overwriting and session.overwrites_dynamically and table.partitions:
+            same = " and ".join(f"held.{it} <=> fresh.{it}" for it in table.partitions)
+            rows = f"select {', '.join(it.name for it in table.columns)} from ({overwriting[0]})"
+            sql = f"insert into table {target} as held replace on ({same}) ({rows}) as fresh"
+        if parts := match(f"insert into {NAME} by name replace where (.*) table ({WORD})", sql):
+            in_order = ", ".join(it.name for it in table.columns)
+            sql = f"insert into {target} replace where ({parts[0]}) select {in_order} from {parts[1]}"
         if parts := match(rf"insert into table {NAME} as (\w+) replace on \((.*?)\) (\(.*\)) as (\w+)", sql):
             held, condition, rows, fresh = parts
             kept = f"select {held}.* from {target} as {held} left anti join {rows} as {fresh} on {condition}"
@@ -87,7 +117,12 @@ class Warehouse:
 
     def show(self, sql: str, views: Views) -> Result | None:
         held = self.storage.held
-        if parts := match(f"describe table (extended )?({NAME})", sql):
+        if parts := match(f"describe table extended ({NAME}|{WORD}) as json", sql):
+            name = name_of(parts[0])
+            columns = held(name).columns if len(name) > 1 else self.storage.columns(f"select * from {parts[0]}")
+            listed = [{"name": it.name, "type": {"name": it.type}, "comment": it.comment} for it in columns]
+            return texts("json_metadata", [[json.dumps({"columns": listed})]])
+        if parts := match(f"describe (?:table )?(extended )?({NAME})", sql):
             return texts("col_name data_type comment", held(name_of(parts[1])).described(extended=bool(parts[0])))
         if parts := match(f"describe table ({WORD})", sql):
             need(parts[0] in views, f"[TABLE_OR_VIEW_NOT_FOUND] {parts[0]}")
@@ -99,8 +134,8 @@ class Warehouse:
         elif parts := match("show (tables|views) in (.*)", sql):
             within = ((name, it) for name, it in self.storage.relations.items() if name[:2] == name_of(parts[1]))
             rows = [(*name[1:], False) for name, it in within if it.definition or parts[0] == "tables"]
-            name = Column("tableName" if parts[0] == "tables" else "viewName", "string")
-            return Result([Column("database", "string"), name, Column("isTemporary", "boolean")], rows)
+            named = Column("tableName" if parts[0] == "tables" else "viewName", "string")
+            return Result([Column("database", "string"), named, Column("isTemporary", "boolean")], rows)
         elif match("set time zone 'xxx'", sql) is not None:
             need("UTC" in sql, "the stand-in keeps UTC")
             return texts("", [])

@@ -1,10 +1,14 @@
 //! Databricks: rows on a stand-in, and the cost of an idle model on a scripted server.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use super::browser::{kept_token, rabbet_at_a_desk};
 use super::elsewhere::{passes_own_cases, project_on, row};
-use crate::support::Project;
+use super::oracle::{assert_builds_as_dbt, journal};
+use crate::background::{finish, start, wait_for};
+use crate::support::{Project, Run};
 use rabbet_test_support::http_server::{Answer, HttpServer, Received, closed_port};
 
 fn output(host: &str, fields: Value) -> Value {
@@ -149,6 +153,15 @@ fn a_model_runs_on_its_own_compute_with_its_own_tags_and_the_next_does_not() {
 }
 
 #[test]
+fn a_job_claims_its_queries_by_its_headers() {
+    let server = HttpServer::start(anything);
+    let project = project_on(&output(&server.url, json!({}))).with_model("a", "select 1");
+    let headers = r#"{"X-Databricks-Sql-Query-Source": "job 7"}"#;
+    Run::of(project.command("run").env("DBT_DATABRICKS_HTTP_SESSION_HEADERS", headers)).exits_with(0);
+    assert_eq!(server.received("/statements")[0].header("x-databricks-sql-query-source"), Some("job 7"));
+}
+
+#[test]
 fn a_profile_that_names_a_driver_goes_through_odbc() {
     let project = project_on(&output("localhost", json!({"driver": "/no/such/driver.so"})));
     project.rabbet("debug").exits_with(1).prints("ODBC").prints("stand-in").omits("stand-in-token");
@@ -248,4 +261,94 @@ fn a_source_with_no_loaded_at_field_is_as_fresh_as_its_last_commit() {
     project.rabbet("run").exits_with(0);
     project.rabbet("source freshness").exits_with(0);
     assert_eq!(project.artifact("sources.json")["results"][0]["status"], "pass");
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn the_oracle_agrees() {
+    let output = |schema: &str| {
+        let mut output = stand_in(json!({"schema": schema, "threads": 1}));
+        if schema == "by_dbt" {
+            // Only an address of its own lets the vendor's driver do without HTTPS.
+            let [host, path] = ["host", "http_path"].map(|field| output[field].as_str().unwrap().to_owned());
+            output["connection_parameters"] = json!({"_connection_uri": host + &path, "enable_telemetry": false, "_retry_delay_min": 1, "_retry_delay_max": 5});
+        }
+        output
+    };
+    assert_builds_as_dbt("databricks", output, |text| {
+        text.contains("_rabbet_marks") || text.starts_with("column: shop ")
+    });
+}
+
+fn cluster(runtime: &str, schema: &str) -> Value {
+    stand_in(json!({"http_path": format!("/sql/protocolv1/o/1/{runtime}"), "schema": schema}))
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn a_cluster_without_replace_on_leaves_the_same_rows() {
+    let rows = "select * from values (1, 'east'), (2, 'east'), (3, 'west'), (4, null) as rows (id, region)";
+    let next = "select id + 10 as id, region from {{ this }} where id <> 3";
+    let model = |config: &str| {
+        let select = format!("{{% if is_incremental() %}} {next} {{% else %}} {rows} {{% endif %}}");
+        format!("{{{{ config(materialized='incremental', {config}) }}}} {select}")
+    };
+    let project = project_on(&cluster("15.4", "older"))
+        .with_settings("flags: {enable_truthy_nulls_equals_macro: true}")
+        .with_model("keyed", &model("incremental_strategy='delete+insert', unique_key='region'"))
+        .with_model("parted", &model("incremental_strategy='insert_overwrite', partition_by='region'"));
+    for _ in 0..2 {
+        project.rabbet("run").exits_with(0);
+    }
+    for name in ["keyed", "parted"] {
+        let held = row(&project, &format!("select count(*) as n, sum(id) as ids from {{{{ ref('{name}') }}}}"));
+        assert_eq!(held, json!({"n": 4, "ids": 40}), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn a_cluster_gives_typed_rows_over_many_pages_and_stops_a_statement() {
+    let select = "select id, cast(1.25 as decimal(5, 2)), timestamp '2024-02-29 01:02:03.456789' from range(1200)";
+    let listing = format!(
+        "{{% macro listing() %}}{{% set rows = run_query(\"{select}\").rows %}}\
+         {{{{ print([rows | length, rows | sum(attribute=0), rows[0][1] * 2, rows[0][2].microsecond] | join(' ')) }}}}{{% endmacro %}}"
+    );
+    let project = project_on(&cluster("17.3", "paged"))
+        .with_file("macros/listing.sql", listing)
+        .with_model("broken", "select no_such_column")
+        .with_model("endless", "select 'until cancelled' as word");
+    project.rabbet("run-operation listing").exits_with(0).prints("1200 719400 2.5").prints(" 456789");
+    project.rabbet("run --select broken").exits_with(1).prints("no_such_column");
+    project.rabbet("adapter test --select basics/views-and-tables seeds").exits_with(0);
+
+    // Only a refusal is sure to have run nothing.
+    let after = |status: u16| {
+        project.write("models/faulty.sql", format!("select 1 as id -- fail once with {status} for paged"));
+        project.rabbet("run --select faulty")
+    };
+    after(503).exits_with(0);
+    after(502).exits_with(1).prints("was not sent again");
+
+    let run = start(&project, "run --select endless");
+    wait_for(|| journal("paged").iter().any(|it| it.text.contains("until cancelled")).then_some(()));
+    Run::of(Command::new("kill").args(["-INT", &run.id().to_string()])).exits_with(0);
+    finish(run).omits("may still");
+    assert_eq!(journal("paged").iter().filter(|it| it.kind == "cancel").count(), 1);
+}
+
+#[test]
+fn copy_into_quotes_its_texts_and_takes_no_key() {
+    let server = HttpServer::start(anything);
+    let project = project_on(&output(&server.url, json!({})));
+    let copy = |more: &str| {
+        let call = format!(r#"databricks_copy_into('raw', "/it's", 'csv', {more})"#);
+        project.write("macros/load.sql", format!("{{% macro load() %}}{{{{ {call} }}}}{{% endmacro %}}"));
+        project.rabbet("run-operation load")
+    };
+    copy("source_credential={'a': 'b'}").exits_with(1).prints("not supported");
+    copy("files=['a.csv'], format_options={'header': 'true'}").exits_with(0);
+    let sent = server.received("/statements").pop().unwrap().json();
+    let copying = "copy into `main`.`shop`.`raw`\nfrom '/it\\'s'\nfileformat = csv\nfiles = ('a.csv')\nformat_options ('header' = 'true')";
+    assert!(sent["statement"].as_str().unwrap().contains(copying), "{sent}");
 }

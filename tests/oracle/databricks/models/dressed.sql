@@ -1,0 +1,2 @@
+{{ config(materialized='incremental', unique_key='id', tblproperties={'tier': 'gold'}, databricks_tags={'team': 'sales'}) }}
+{{ batch() }}
