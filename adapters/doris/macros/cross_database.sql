@@ -2,6 +2,14 @@
 
 {% macro doris__current_timestamp() %}utc_timestamp(){% endmacro %}
 
+{# The two adapters of the type `doris` disagree on that clock, which matters only outside UTC. #}
+{% macro doris__rabbet_configure_session() %}
+  {% set reads_clock = 'utc_timestamp()' in (model.get('compiled_code') or '') and 'utc_timestamp' not in model.raw_code %}
+  {% if reads_clock and run_query('select timestampdiff(minute, utc_timestamp(), now())')[0][0] %}
+    {% do adapter.warn_once("`dbt.current_timestamp()` is in UTC, and dbt-doris's is in local time. For local time, write `now()`.") %}
+  {% endif %}
+{% endmacro %}
+
 {% macro doris__current_timestamp_backcompat() %}now(){% endmacro %}
 
 {% macro doris__current_timestamp_in_utc_backcompat() %}utc_timestamp(){% endmacro %}

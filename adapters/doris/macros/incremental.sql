@@ -12,6 +12,7 @@
 {% endmacro %}
 
 {% macro doris__get_incremental_merge_sql(arg_dict) %}
+  {% if not arg_dict.unique_key %}{% do exceptions.warn('%s has no `unique_key`, so `merge` only appends its rows.' % model.name) %}{% endif %}
   {% do return(dbt.default__get_incremental_merge_sql(rabbet_with_whole_rows(arg_dict))) %}
 {% endmacro %}
 

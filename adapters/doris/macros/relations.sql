@@ -13,19 +13,39 @@
   {% call statement('drop_schema') %}drop database if exists {{ relation.without_identifier() }}{% endcall %}
 {% endmacro %}
 
-{# A view takes its comments only when it is made. #}
+{# Only `mv_infos` tells a materialized view from a table, and it takes one database, which must exist. #}
+{% macro doris__list_relations_without_caching(schema_relation) %}
+  {% set catalog, schema = schema_relation.database, rabbet_literal(schema_relation.schema) %}
+  {% set listing %}
+select {{ rabbet_literal(catalog) if catalog else 'cast(null as char)' }}, t.table_name, t.table_schema,
+  case when t.table_type = 'VIEW' then 'view'
+    {%- if not catalog or catalog | lower == 'internal' %}
+    when t.table_name in (select Name from mv_infos('database' = {{ schema }})) then 'materialized_view'
+    {%- endif %} else 'table' end as kind
+from {{ adapter.quote(catalog.strip('`')) ~ '.' if catalog }}information_schema.tables as t where t.table_schema = {{ schema }}
+  {% endset %}
+  {% do return(run_query(listing)) %}
+{% endmacro %}
+
+{% macro catalog_source(catalog, database, table) %}{{ [adapter.quote(catalog), adapter.quote(database), adapter.quote(table)] | join('.') }}{% endmacro %}
+
 {% macro doris__create_view_as(relation, sql) -%}
   {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(sql) %}{% endif -%}
-  {% set columns = [] -%}
-  {% for name in (get_columns_in_query(sql) if model.columns and config.persist_column_docs() else []) -%}
-    {% set described = [] -%}
-    {% for column in model.columns.values() if column.name | lower == name | lower %}{% do described.append(column.description) %}{% endfor -%}
-    {% do columns.append(adapter.quote(name) ~ (' comment ' ~ rabbet_literal(described[0]) if described else '')) -%}
-  {% endfor -%}
 {{ rabbet_sql_header() }}
-create or replace view {{ relation }}{{ ' (%s)' % columns | join(', ') if columns }}
+create or replace view {{ relation }}{{ doris_described_columns(sql) }}
   {{- ' comment ' ~ rabbet_literal(model.description) if model.description and config.persist_relation_docs() }}
 as {{ sql }}
+{% endmacro %}
+
+{# A view takes its comments only when it is made. #}
+{% macro doris_described_columns(sql) %}
+  {% set columns = [] %}
+  {% for name in (get_columns_in_query(sql) if model.columns and config.persist_column_docs() else []) %}
+    {% set described = [] %}
+    {% for column in model.columns.values() if column.name | lower == name | lower %}{% do described.append(column.description) %}{% endfor %}
+    {% do columns.append(adapter.quote(name) ~ (' comment ' ~ rabbet_literal(described[0]) if described else '')) %}
+  {% endfor %}
+  {% do return(' (%s)' % columns | join(', ') if columns else '') %}
 {% endmacro %}
 
 {% macro doris__get_replace_view_sql(relation, sql) %}{{ doris__create_view_as(relation, sql) }}{% endmacro %}
@@ -42,7 +62,7 @@ as {{ sql }}
 
 {% macro doris__rabbet_put_in_place(fresh, relation) %}
   {% set existing = load_cached_relation(relation) %}
-  {% if existing and existing.is_table %}
+  {% if existing and existing.type == fresh.type %}
     {% do run_query(doris_replace_sql(relation, fresh)) %}
     {% do adapter.cache_dropped(fresh) %}
   {% else %}
@@ -53,10 +73,12 @@ as {{ sql }}
 {% endmacro %}
 
 {% macro doris_replace_sql(table, fresh) -%}
-  alter table {{ table }} replace with table {{ adapter.quote(fresh.identifier) }} properties ('swap' = 'false')
+  alter {{ doris_kind(fresh) }} {{ table }} replace with {{ doris_kind(fresh) }} {{ adapter.quote(fresh.identifier) }} properties ('swap' = 'false')
 {%- endmacro %}
 
-{% macro doris__get_drop_sql(relation) %}drop {{ (relation.type or 'table') | replace('_', ' ') }} if exists {{ relation }}{% endmacro %}
+{% macro doris_kind(relation) %}{{ (relation.type or 'table') | replace('_', ' ') }}{% endmacro %}
+
+{% macro doris__get_drop_sql(relation) %}drop {{ doris_kind(relation) }} if exists {{ relation }}{% endmacro %}
 
 {% macro doris__rename_relation(from_relation, to_relation) -%}
   {% call statement('rename_relation') %}{{ get_rename_sql(from_relation, adapter.quote(to_relation.identifier)) }}{% endcall %}
@@ -64,7 +86,7 @@ as {{ sql }}
 
 {% macro doris__get_rename_sql(relation, new_name) -%}
   {% if relation.is_view %}{% do rabbet_unsupported('renaming a view') %}{% endif -%}
-  alter table {{ relation }} rename {{ new_name }}
+  alter {{ doris_kind(relation) }} {{ relation }} rename {{ new_name }}
 {%- endmacro %}
 
 {% macro doris__alter_relation_comment(relation, relation_comment) -%}

@@ -8,7 +8,6 @@ const KIND: &str = "if(t.table_type = 'VIEW', 'view', 'table')";
 pub fn query(question: &Metadata) -> Option<String> {
     Some(match question {
         Metadata::Schemas { database } => format!("select schema_name from {}", view(database, "schemata")),
-        Metadata::Relations { schemas } => for_each(schemas, relations),
         // `information_schema` gives MySQL's names for some types, which would not make the same column again.
         Metadata::Columns { relation } => format!("describe {relation}"),
         Metadata::Indexes { relation } => format!(
@@ -42,11 +41,6 @@ fn rows_of(relation: &Relation, name: &str) -> String {
 fn for_each(schemas: &[Schema], query: fn(&Schema, &str) -> String) -> String {
     let database = |schema: &Schema| schema.database.as_deref().map_or("cast(null as char)".into(), escaped_literal);
     joined(schemas.iter().map(|schema| query(schema, &database(schema))), "\nunion all\n")
-}
-
-fn relations(schema: &Schema, database: &str) -> String {
-    let (tables, name) = (view(&schema.database, "tables"), escaped_literal(&schema.name));
-    format!("select {database}, t.table_name, t.table_schema, {KIND} from {tables} as t where t.table_schema = {name}")
 }
 
 fn catalog(schema: &Schema, database: &str) -> String {

@@ -234,3 +234,43 @@ fn what_python_has_no_form_for_is_as_in_dbt_or_an_error() {
         shown("'<%s>' % fromjson('NaN, or worse', 7)").prints("<7>");
     });
 }
+
+const CLOUD_ADAPTERS: [&str; 5] = ["snowflake", "bigquery", "databricks", "clickhouse", "doris"];
+
+/// A project's override is called if rabbet has a macro of that name, or dispatches to it. Any other must be told of.
+#[test]
+fn each_macro_of_a_cloud_adapter_is_there_or_is_listed() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    for adapter in CLOUD_ADAPTERS {
+        let mut search = std::process::Command::new("grep");
+        search.args(["-rhoE", r"\{% macro \w+", "macros", &format!("adapters/{adapter}/macros")]).current_dir(&root);
+        let found = crate::support::Run::of(&mut search).exits_with(0).stdout;
+        let defined: BTreeSet<_> = found.lines().filter_map(|line| line.rsplit(' ').next()).collect();
+        let descriptor = std::fs::read_to_string(root.join(format!("adapters/{adapter}/descriptor.json"))).unwrap();
+        let unsupported = serde_json::from_str::<rabbet_contract::Descriptor>(&descriptor).unwrap().unsupported;
+        let listed: BTreeSet<_> = unsupported.overrides.values().flatten().chain(&unsupported.helpers).collect();
+        let is_there = |name: &String| {
+            let bare = [adapter, "spark"].iter().find_map(|prefix| name.strip_prefix(&format!("{prefix}__")));
+            let is_dispatched =
+                |bare| ["default", adapter].iter().any(|prefix| defined.contains(format!("{prefix}__{bare}").as_str()));
+            name.starts_with("materialization_") || defined.contains(name.as_str()) || bare.is_some_and(is_dispatched)
+        };
+        let silent: Vec<_> =
+            names(adapter).macros.into_iter().filter(|it| !is_there(it) && !listed.contains(it)).collect();
+        assert_eq!(silent, [""; 0], "{adapter}");
+    }
+}
+
+#[test]
+fn an_override_of_a_helper_that_is_never_called_gets_a_warning() {
+    let profiles =
+        json!({"demo": {"target": "dev", "outputs": {"dev": {"type": "clickhouse", "port": 9, "retries": 0}}}});
+    let project = Project::on_duckdb()
+        .with_file("profiles.yml", profiles.to_string())
+        .with_file("macros/own.sql", "{% macro clickhouse__get_catalog_results_sql() %}select 1{% endmacro %}")
+        .with_model("plain", "select 1");
+    let warning = "macros/own.sql: the macro `clickhouse__get_catalog_results_sql` has no effect";
+    project.rabbet("compile --no-introspect --no-populate-cache").prints(warning);
+    project.rewrite_model("plain", "{{ clickhouse__get_catalog_results_sql() }}");
+    project.rabbet("compile --no-introspect --no-populate-cache").omits(warning);
+}

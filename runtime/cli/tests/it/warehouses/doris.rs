@@ -5,7 +5,8 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::elsewhere::{self, project_on};
+use super::elsewhere::{self, project_on, row};
+use super::oracle::assert_builds_as_dbt;
 use crate::support::Run;
 
 const OTHER_MACROS: &str = "select {{ dbt.listagg('a', \"'-'\", 'order by b desc', 2) }}, {{ dbt.bool_or('a') }},
@@ -54,11 +55,73 @@ fn debug_says_that_the_adapter_has_not_met_its_engine() {
     project_on(&output("velodb", "1")).rabbet("debug").exits_with(1).prints("has not met its real engine");
 }
 
+/// Both adapters give a `string` column a size of 256.
+fn is_about_a_string(fact: &str) -> bool {
+    fact.starts_with("column: shop ")
+}
+
+fn stand_in(schema: &str) -> Value {
+    let mut output = output("doris", "0");
+    (output["port"], output["schema"]) = (env::var("DORIS_PORT").unwrap().parse().unwrap(), json!(schema));
+    output
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn the_oracle_agrees() {
+    assert_builds_as_dbt("doris", stand_in, is_about_a_string);
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn the_oracle_of_the_other_adapter_agrees() {
+    assert_builds_as_dbt("apache_doris", |schema| stand_in(&format!("{schema}_apache")), is_about_a_string);
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn stream_load_stores_each_row_once_or_none() {
+    let mut output = stand_in("streamed");
+    output["stream_load_url"] = json!(format!("http://127.0.0.1:{}", env::var("DORIS_HTTP_PORT").unwrap()));
+    let lines: String =
+        (1..=12_000).map(|id| format!("{id},{}\n", if id % 2 == 0 { r"it's \ é" } else { "" })).collect();
+    let project = project_on(&output).with_settings("seeds: {+column_types: {id: bigint}}");
+    let load = |last_line: &str| {
+        project.write("seeds/big.csv", format!("id,word\n{lines}{last_line}\n"));
+        project.rabbet("seed")
+    };
+    load("0,answer is lost").exits_with(0);
+    load("seven,words").exits_with(1).prints("Stream Load failed");
+    let held = row(&project, "select count(*) as n, count(word) as words, max(word) as word from {{ ref('big') }}");
+    assert_eq!(held, json!({"n": 12_001, "words": 6001, "word": r"it's \ é"}));
+    assert!(!std::fs::read_to_string(env::var("DORIS_LOG").unwrap()).unwrap().contains("insert into `streamed`"));
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn the_clock_and_a_merge_with_no_key_get_a_warning_where_dbt_differs() {
+    let model = "{{ config(materialized='incremental', incremental_strategy='merge') }} select {{ dbt.current_timestamp() }} as t";
+    let run = |zone: &str| {
+        let mut output = stand_in("warned");
+        output["session_sql"] = json!(format!("set time_zone = '{zone}'"));
+        project_on(&output).with_model("stamped", model).rabbet("run").exits_with(0)
+    };
+    run("+00:00").omits("local time").omits("only appends");
+    run("+08:00").prints("local time").prints("only appends");
+}
+
+#[test]
+fn stream_load_never_sends_in_the_clear_what_the_profile_wants_encrypted() {
+    let mut output = output("doris", "1");
+    (output["ssl_mode"], output["stream_load_url"]) = (json!("required"), json!("http://127.0.0.1:1"));
+    project_on(&output).rabbet("debug").prints("its `stream_load_url` has none");
+}
+
 /// One test, so that the grammar sees every statement.
 #[test]
 #[ignore = "needs a stand-in: scripts/test-warehouse doris"]
 fn the_stand_in_gives_the_right_rows_and_the_grammar_takes_each_statement() {
-    let output = output("doris", &env::var("DORIS_PORT").unwrap());
+    let output = stand_in("shop");
     project_on(&output).rabbet("adapter test --exclude macros").exits_with(0);
     elsewhere::passes_own_cases(&output, "doris");
     elsewhere::is_target_and_origin_of_extracts(&output);

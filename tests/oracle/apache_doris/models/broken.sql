@@ -1,0 +1,2 @@
+{{ config(materialized='table') }}
+select 'the server hangs up' as word from {{ ref('sales') }}

@@ -1,0 +1,2 @@
+{{ config(materialized='materialized_view', refresh_trigger='commit') }}
+select id from {{ ref('keyed') }}

@@ -1,0 +1,2 @@
+{{ config(materialized='incremental', incremental_strategy='append', duplicate_key=['id'], distributed_by=['id']) }}
+{{ batch() }}
