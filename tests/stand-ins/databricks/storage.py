@@ -42,6 +42,9 @@ class Storage:
         catalogs = (f'{{name={json.dumps(name)}, type="memory", initial_database=["default"]}}' for name in CATALOGS)
         os.environ.update(SAIL_CATALOG__LIST=f"[{', '.join(catalogs)}]", SAIL_CATALOG__DEFAULT_CATALOG=CATALOGS[0])
         os.environ.update(SAIL_SPARK__SESSION_TIMEOUT_SECS="86400", RUST_LOG="error")
+        # Sail puts a table that names no location under the current folder.
+        folder.mkdir(exist_ok=True)
+        os.chdir(folder)
         self.folder, self.server = folder, SparkConnectServer(ip="127.0.0.1")
         self.server.start()
         self.spark = SparkSession.builder.remote("sc://{}:{}".format(*self.server.listening_address)).create()
