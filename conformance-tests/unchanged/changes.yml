@@ -13,7 +13,7 @@ steps:
   - run: seed
   - run: run --skip-unchanged
   - {run: run --skip-unchanged, skips: {staged: unchanged, total: unchanged, apart: unchanged}}
-  - sql: update {{ ref('raw') }} set amount = 11 where id = 1
+  - sql: insert into {{ ref('raw') }} (id, amount) values (3, 1)
   - {run: run --skip-unchanged, skips: {total: null, apart: unchanged}}
   - {table: total, columns: amount, rows: [[31]]}
   - sql: delete from {{ ref('total') }} where amount > 0

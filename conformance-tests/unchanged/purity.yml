@@ -10,7 +10,8 @@ files:
   models/clock_view.sql: "{{ config(materialized='view') }} select {{ current_timestamp() }} as seen_at"
   models/over_clock.sql: select seen_at from {{ ref('clock_view') }}
   models/dice.sql: |
-    select {{ 'rand()' if var('declared').parser in ['mysql', 'mssql', 'bigquery', 'hive'] else 'random()' }} as drawn
+    {% set has_rand = var('declared').parser in ['mysql', 'mssql', 'bigquery', 'hive', 'clickhouse', 'databricks'] %}
+    select {{ 'rand()' if has_rand else 'random()' }} as drawn
   models/outside.sql: |
     -- depends_on: {{ ref('pure') }}
     select id from {{ scratch('raw') }}

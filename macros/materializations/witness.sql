@@ -1,4 +1,4 @@
-{# Under `--skip-unchanged`, a build reports to `rabbet_witness` from inside its transaction. #}
+{# Under `--skip-unchanged`, a build reports to `rabbet_witness` as it goes. #}
 
 {#
   Reports a keyed upsert that would change nothing if it ran again: each staged key is now in the table. That is not
@@ -31,4 +31,9 @@
     {% endif %}
   {% endfor %}
   {% do rabbet_witness.idempotent() %}
+{% endmacro %}
+
+{# Call after a statement named `main` that only merges or inserts. #}
+{% macro rabbet_witness_count() %}
+  {% if rabbet_witness and load_result('main').response.rows_affected == 0 %}{% do rabbet_witness.wrote_nothing() %}{% endif %}
 {% endmacro %}

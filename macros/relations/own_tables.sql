@@ -18,3 +18,11 @@
 {% macro default__rabbet_delete_rows(relation, condition) %}
   {% call statement('delete_rows') %}delete from {{ relation }} where {{ condition }}{% endcall %}
 {% endmacro %}
+
+{# `text` is letters, digits and `+/=:-`. rabbet reads it back from the view's definition. #}
+{% macro rabbet_create_record_view(relation, text) %}
+  {% do return(adapter.dispatch('rabbet_create_record_view', 'dbt')(relation, text)) %}
+{% endmacro %}
+{% macro default__rabbet_create_record_view(relation, text) %}
+  {% call statement('create_record_view') %}create or replace view {{ relation }} as select '{{ text }}' as records{% endcall %}
+{% endmacro %}

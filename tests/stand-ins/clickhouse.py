@@ -27,8 +27,12 @@ FORMAT = re.compile(r"\n ?FORMAT (\w+)$")
 UPLOAD = re.compile(r"\binput\((?P<structure>'[^']*')\)(?P<rest>.*) format (?P<format>\w+)$", re.DOTALL)
 KEPT_SESSIONS = 64
 FAULT = re.compile(rb"fail once with (\d+) for \w+")
-CLUSTER = """<clickhouse><tcp_port>9000</tcp_port><remote_servers><solo><shard><replica>
-<host>127.0.0.1</host><port>9000</port></replica></shard></solo></remote_servers></clickhouse>"""
+# The embedded engine cannot store a policy, so one is given here, on a table that a test makes.
+SERVER = """<clickhouse><tcp_port>9000</tcp_port><remote_servers><solo><shard><replica>
+<host>127.0.0.1</host><port>9000</port></replica></shard></solo></remote_servers>
+<users_config>{}</users_config><profiles><default/></profiles><quotas><default/></quotas>
+<users><default><password/><profile>default</profile><quota>default</quota><access_management>1</access_management>
+<databases><filtered><raw><filter>id = 1</filter></raw></filtered></databases></default></users></clickhouse>"""
 ON_CLUSTER = re.compile(r'(?i)\bon cluster [`"]solo[`"]')
 REPLICATED = re.compile(r"\bReplicated(\w*MergeTree)(\('[^']*', '[^']*'\)|\(\))?")
 TABLE = r"`(\w+)`\.`(\w+)`"
@@ -122,7 +126,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    CONFIG.write_text(CLUSTER)
+    CONFIG.write_text(SERVER.format(CONFIG))
     # The engine lives as long as one session does.
     keeper = Session(ENGINE)
     ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()

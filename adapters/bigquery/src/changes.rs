@@ -26,8 +26,11 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
 }
 
 fn token(name: &str, resource: &str) -> rabbet_sdk::serde_json::Result<Token> {
-    let resource: Value = from_str(resource)?;
-    let Some(table) = Option::<Table>::deserialize(&resource)? else { return Ok(Token::Absent) };
+    token_of(name, &from_str(resource)?)
+}
+
+pub fn token_of(name: &str, resource: &Value) -> rabbet_sdk::serde_json::Result<Token> {
+    let Some(table) = Option::<Table>::deserialize(resource)? else { return Ok(Token::Absent) };
     let modified = table.last_modified_time.as_ref().and_then(|time| time.parse::<i64>().ok());
     Ok(match (table.kind.as_deref(), modified) {
         _ if name.contains('*') => Token::unknown("it is a wildcard table"),

@@ -3,15 +3,18 @@
 mod catalog;
 mod changes;
 mod copying;
+mod digests;
 mod incremental;
 mod metadata;
 mod partition;
+mod pure;
+mod survey;
 mod table;
 
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Plan,
-    Read, Reading, Relation, ServiceCall,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Need,
+    Plan, ProofQuestion, Read, Reading, Relation, RelationFacts, ServiceCall, SessionFacts, Survey,
 };
 
 use self::partition::Partition;
@@ -52,6 +55,21 @@ impl Dialect for BigQuery {
 
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
+    }
+
+    fn survey_session(survey: &Survey) -> Result<SessionFacts, Need> {
+        survey::session(survey)
+    }
+
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        survey::relations(survey)
+    }
+
+    fn proof(question: &ProofQuestion) -> Vec<String> {
+        match question {
+            ProofQuestion::Digests(scan) => digests::query(scan).into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn read(read: &Read) -> Result<Reading, Fault> {

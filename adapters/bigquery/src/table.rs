@@ -67,6 +67,15 @@ pub struct Field {
     kind: String,
     mode: Option<String>,
     range_element_type: Option<Box<Field>>,
+    policy_tags: PolicyTags,
+    data_policies: Vec<Value>,
+    default_value_expression: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct PolicyTags {
+    names: Vec<String>,
 }
 
 impl Table {
@@ -89,6 +98,14 @@ impl Field {
             "RECORD" => "STRUCT",
             other => other,
         }
+    }
+
+    pub fn has_policy(&self) -> bool {
+        !self.policy_tags.names.is_empty() || !self.data_policies.is_empty() || self.fields.iter().any(Self::has_policy)
+    }
+
+    pub fn has_default(&self) -> bool {
+        self.default_value_expression.is_some()
     }
 
     pub fn is_required(&self) -> bool {

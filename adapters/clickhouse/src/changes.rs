@@ -50,7 +50,7 @@ left join (
     )
 }
 
-fn databases(relations: &[Relation]) -> String {
+pub fn databases(relations: &[Relation]) -> String {
     let mut names: Vec<_> = relations.iter().map(database_of).collect();
     names.sort();
     names.dedup();

@@ -2,14 +2,18 @@
 
 mod changes;
 mod copying;
+mod digests;
 mod incremental;
 mod metadata;
+mod pure;
+mod survey;
 mod types;
 mod widening;
 
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read, Reading,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Need, Plan,
+    ProofQuestion, Read, Reading, RelationFacts, SessionFacts, Survey,
 };
 
 struct ClickHouse;
@@ -38,6 +42,21 @@ impl Dialect for ClickHouse {
 
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
+    }
+
+    fn survey_session(survey: &Survey) -> Result<SessionFacts, Need> {
+        survey::session(survey)
+    }
+
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        survey::relations(survey)
+    }
+
+    fn proof(question: &ProofQuestion) -> Vec<String> {
+        match question {
+            ProofQuestion::Digests(scan) => digests::query(scan).into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn read(read: &Read) -> Result<Reading, Fault> {

@@ -16,6 +16,7 @@ mod proof;
 pub mod rows;
 mod services;
 mod strategy;
+mod survey;
 mod syntax;
 
 pub use capabilities::*;
@@ -31,6 +32,7 @@ pub use plan::*;
 pub use proof::*;
 pub use services::*;
 pub use strategy::*;
+pub use survey::*;
 pub use syntax::*;
 
 /// The version of the WIT package.

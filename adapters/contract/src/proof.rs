@@ -43,6 +43,7 @@ pub enum ProofQuestion {
     /// and it holds only while the facts of the table's [`Token::Scan`](crate::Token::Scan) are the same.
     /// A digest is of the values in a set's columns, taken together row by row, and counts a repeated row each time.
     /// Neither depends on the other sets, nor a digest on the other columns. They say nothing of the columns' types.
+    /// Of a table that was [surveyed](crate::Survey) as a [`Token::Rows`](crate::Token::Rows), the version is not used.
     Digests(TableScan),
     /// One row, from the snapshot of the open transaction, if there is one: a text that says which transactions it sees;
     /// the ids of the open one and of its subtransactions, or null if it has written nothing; and the ids of those that
@@ -106,6 +107,16 @@ pub struct ProofRules {
     /// A call of the transport's that gives a digest of a table as it is stored, which costs less than a scan. It gets
     /// `database`, `schema`, `name` and `columns` (their number), and gives one text, or none if it is unsure.
     pub storage_call: Option<String>,
+    /// Signs that start a variable's name, such as `@`. A query that has one is impure.
+    pub variable_signs: String,
+    /// Words in a type's name, if a cast to that type may fill in today's date.
+    pub dated_casts: Vec<String>,
+    /// Whether `x in (name)` can read a table.
+    pub in_takes_tables: bool,
+    /// Whether two tables' names can differ in letter case alone, though two columns' cannot.
+    pub exact_table_names: bool,
+    /// For a warehouse in which a build is not one transaction.
+    pub survey: Option<crate::SurveyRules>,
 }
 
 /// A changed form of a query that casts to a time. In each template, `{}` stands for the SQL that it wraps.

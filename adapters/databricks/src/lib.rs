@@ -5,16 +5,20 @@
 
 mod changes;
 mod copying;
+mod digests;
+mod history;
 mod merge;
 mod metadata;
+mod pure;
 mod replace;
 mod sql;
+mod survey;
 
 use rabbet_sdk::serde_json::{Map, Value};
 use rabbet_sdk::upsert::no_repeated_key;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, Strategy, widening,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Need, Plan,
+    ProofQuestion, Read, Reading, RelationFacts, SessionFacts, Strategy, Survey, widening,
 };
 
 const MOST_DIGITS: u32 = 38;
@@ -29,6 +33,21 @@ impl Dialect for Databricks {
 
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
+    }
+
+    fn survey_session(survey: &Survey) -> Result<SessionFacts, Need> {
+        survey::session(survey)
+    }
+
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        survey::relations(survey)
+    }
+
+    fn proof(question: &ProofQuestion) -> Vec<String> {
+        match question {
+            ProofQuestion::Digests(scan) => digests::query(scan).into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn upsert(batch: &Batch) -> Result<Plan, Fault> {

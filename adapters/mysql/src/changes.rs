@@ -107,9 +107,8 @@ impl<'a> Catalog<'a> {
 }
 
 pub fn tokens(inquiry: &Inquiry) -> Finding {
-    let is_mariadb = inquiry.server.get("server_version").is_some_and(|version| version.contains("MariaDB"));
     let (tables, columns, views, clock) = match &inquiry.answers[..] {
-        [] => return Finding::Ask { queries: queries(inquiry, is_mariadb) },
+        [] => return Finding::Ask { queries: queries(inquiry, is_mariadb(inquiry)) },
         [tables, columns, views] => (tables, columns, views, None),
         [transactions, _, tables, columns, views, ids, _, memory @ ..] => {
             (tables, columns, views, Clock::read(transactions, ids, memory.first()))
@@ -126,18 +125,7 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
 
 fn queries(inquiry: &Inquiry, is_mariadb: bool) -> Vec<String> {
     let schemas: BTreeSet<_> = inquiry.relations.iter().map(schema_of).collect();
-    let listing = |fields: &str, view: &str| {
-        let in_schema = |schema: &&str| {
-            let names = inquiry.relations.iter().filter(|it| schema_of(it) == *schema).map(|it| literal(&it.name));
-            format!(
-                "select table_schema, table_name, {fields} from information_schema.{view}
-where table_schema = {} and table_name in ({})",
-                literal(schema),
-                commas(names)
-            )
-        };
-        joined(schemas.iter().map(in_schema), "\nunion all\n")
-    };
+    let listing = |fields: &str, view: &str| listing(&inquiry.relations, fields, view, ["table_schema", "table_name"]);
     let times = "unix_timestamp(update_time), unix_timestamp(create_time)";
     let catalog = [
         listing(&format!("table_type, engine, {times}, create_options, @@lower_case_table_names"), "tables"),
@@ -160,6 +148,33 @@ where substring_index(name, '/', 1) in ({})",
     let closing = [ids, "set session time_zone = @rabbet_zone".into()];
     let opening = [TRANSACTIONS, fresh].map(String::from);
     opening.into_iter().chain(catalog).chain(closing).chain(is_mariadb.then(|| MEMORY.into())).collect()
+}
+
+/// These relations' rows in a view of `information_schema`, which names each by the two columns that come first.
+pub fn listing(relations: &[Relation], fields: &str, view: &str, [schema_column, name_column]: [&str; 2]) -> String {
+    let in_schema = |schema: &str| {
+        let names = relations.iter().filter(|it| schema_of(it) == schema).map(|it| literal(&it.name));
+        format!(
+            "select {schema_column}, {name_column}, {fields} from information_schema.{view}
+where {schema_column} = {} and {name_column} in ({})",
+            literal(schema),
+            commas(names)
+        )
+    };
+    joined(relations.iter().map(schema_of).collect::<BTreeSet<_>>().into_iter().map(in_schema), "\nunion all\n")
+}
+
+/// The tokens that a scan gives, from the answers to an inquiry that also read InnoDB's clock.
+pub fn scan_tokens(inquiry: &Inquiry) -> Vec<Token> {
+    let answers = inquiry.answers.get(2..5).unwrap_or(&inquiry.answers).to_vec();
+    match tokens(&Inquiry { answers, ..inquiry.clone() }) {
+        Finding::Tokens { tokens } => tokens,
+        _ => Vec::new(),
+    }
+}
+
+pub fn is_mariadb(inquiry: &Inquiry) -> bool {
+    inquiry.server.get("server_version").is_some_and(|version| version.contains("MariaDB"))
 }
 
 fn schema_of(relation: &Relation) -> &str {
@@ -233,23 +248,12 @@ impl<'a> Clock<'a> {
     }
 }
 
-/// Each cell is digested or quoted first, so that no two rows join into one text.
 fn scan(table: &Table, columns: &[&Column], facts: String) -> Token {
-    let digested = |column: &&Column| match (backticked(&column.name), column.data_type.as_str()) {
-        (name, "timestamp") => format!("quote(unix_timestamp({name}))"),
-        (name, "float") => format!("quote({name} + 0e0)"),
-        (name, kind)
-            if kind.ends_with("int") || matches!(kind, "decimal" | "double" | "date" | "datetime" | "time") =>
-        {
-            format!("quote({name})")
-        }
-        (name, _) => format!("quote(sha2({name}, 256))"),
-    };
-    let row = format!("concat_ws(',', {})", commas(columns.iter().map(digested)));
+    let digest = crate::digests::of_columns(columns.iter().map(|column| (&*column.name, &*column.data_type)));
     let name = format!("{}.{}", backticked(&table.schema), backticked(&table.name));
     Token::Scan {
         facts,
-        sql: format!("select count(*), sum(cast(conv(left(sha2({row}, 256), 16), 16, 10) as unsigned)) from {name}"),
+        sql: format!("select count(*), {digest} from {name}"),
         opening: "set transaction isolation level repeatable read; start transaction read only".into(),
     }
 }

@@ -2,15 +2,18 @@
 
 mod changes;
 mod copying;
+mod digests;
 mod keyed;
 mod metadata;
+mod pure;
+mod survey;
 mod types;
 
 use rabbet_sdk::serde_json::Value;
 use rabbet_sdk::sql::stable_hash;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Plan, Read,
-    Reading, Relation, Strategy, Window, upsert,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MethodCall, Need, Plan,
+    ProofQuestion, Read, Reading, Relation, RelationFacts, SessionFacts, Strategy, Survey, Window, upsert,
 };
 
 /// MariaDB has no way to say "for ever".
@@ -60,6 +63,22 @@ impl Dialect for MySql {
 
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
+    }
+
+    fn survey_session(survey: &Survey) -> Result<SessionFacts, Need> {
+        survey::session(survey)
+    }
+
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        survey::relations(survey)
+    }
+
+    fn proof(question: &ProofQuestion) -> Vec<String> {
+        match question {
+            ProofQuestion::Digests(scan) => digests::query(scan).into_iter().collect(),
+            ProofQuestion::ReadOnly => vec!["start transaction read only".into()],
+            _ => Vec::new(),
+        }
     }
 
     fn read(read: &Read) -> Result<Reading, Fault> {

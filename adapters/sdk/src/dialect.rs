@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    Batch, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Plan, Read,
-    Reading, Relation, ServiceCall, Strategy, Token, upsert,
+    Batch, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Need, Plan,
+    Read, Reading, Relation, RelationFacts, ServiceCall, SessionFacts, Strategy, Survey, Token, upsert,
 };
 
 /// A warehouse's SQL. Each function is pure: the host runs what it returns.
@@ -129,6 +129,16 @@ pub trait Dialect {
     /// The statements that answer a question of `--skip-unchanged`. With none, every node runs.
     fn proof(_question: &crate::ProofQuestion) -> Vec<String> {
         Vec::new()
+    }
+
+    /// For `--skip-unchanged` where a build is not one transaction: the settings, and the pure functions.
+    fn survey_session(_survey: &Survey) -> Result<SessionFacts, Need> {
+        Err(Need::Doubt("its adapter cannot prove that nothing changed".into()))
+    }
+
+    /// With [`survey_session`](Self::survey_session): the facts of each subject, in order.
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        Ok(vec![RelationFacts::default(); survey.subjects.len()])
     }
 
     /// How an extract reads a table of this warehouse.

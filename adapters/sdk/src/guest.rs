@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{CallRequest, Dialect, Fault, Kind, Lock, LockRequest, Probe, RowsRequest, Widening};
+use crate::{CallRequest, Dialect, Fault, Kind, Lock, LockRequest, Probe, RowsRequest, Step, Widening};
 
 wit_bindgen::generate!({
     path: "../contract/wit",
@@ -14,7 +14,7 @@ wit_bindgen::generate!({
     export_macro_name: "export_component",
 });
 
-use exports::rabbet::adapter::{changes, copying, dialect, incremental, loading, methods, services};
+use exports::rabbet::adapter::{changes, copying, dialect, incremental, loading, methods, services, survey};
 
 pub struct Exports<D>(PhantomData<D>);
 
@@ -87,6 +87,16 @@ impl<D: Dialect> copying::Guest for Exports<D> {
 impl<D: Dialect> exports::rabbet::adapter::proof::Guest for Exports<D> {
     fn ask(request: String) -> Reply {
         answer(&request, |question| Ok(D::proof(question)))
+    }
+}
+
+impl<D: Dialect> survey::Guest for Exports<D> {
+    fn survey_session(request: String) -> Reply {
+        answer(&request, |survey| Ok(D::survey_session(survey).map_or_else(Step::Needs, Step::Found)))
+    }
+
+    fn survey_relations(request: String) -> Reply {
+        answer(&request, |survey| Ok(D::survey_relations(survey).map_or_else(Step::Needs, Step::Found)))
     }
 }
 

@@ -37,6 +37,7 @@
 //! | [`types`] | Type names, both ways |
 //! | [`widening`] | A type that holds the values of two |
 //! | [`changes`] | Change tokens |
+//! | [`survey`] | Proof without transactions |
 //! | [`rows`] | Reading a query's rows into structs |
 
 pub mod changes;
@@ -46,6 +47,7 @@ mod dialect;
 pub mod guest;
 pub mod metadata;
 pub mod sql;
+pub mod survey;
 pub mod types;
 pub mod upsert;
 pub mod widening;

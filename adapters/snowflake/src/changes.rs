@@ -46,7 +46,7 @@ pub fn tokens(inquiry: &Inquiry) -> Finding {
     Finding::Tokens { tokens }
 }
 
-fn last_commit(relation: &Relation) -> String {
+pub fn last_commit(relation: &Relation) -> String {
     let parts = [relation.database.as_ref(), relation.schema.as_ref(), Some(&relation.name)];
     let name = joined(parts.into_iter().flatten().map(|part| quoted(part)), ".");
     format!("system$last_change_commit_time({})", escaped_literal(&name))

@@ -2,12 +2,16 @@
 
 mod changes;
 mod copying;
+mod digests;
 mod incremental;
 mod metadata;
+mod pure;
+mod survey;
 
 use rabbet_sdk::sql::sizes;
 use rabbet_sdk::{
-    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Plan, Read, Reading, upsert,
+    Batch, Dialect, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, Need, Plan, ProofQuestion,
+    Read, Reading, RelationFacts, SessionFacts, Survey, upsert,
 };
 
 struct Snowflake;
@@ -45,6 +49,21 @@ impl Dialect for Snowflake {
 
     fn tokens(inquiry: &Inquiry) -> Finding {
         changes::tokens(inquiry)
+    }
+
+    fn survey_session(survey: &Survey) -> Result<SessionFacts, Need> {
+        survey::session(survey)
+    }
+
+    fn survey_relations(survey: &Survey) -> Result<Vec<RelationFacts>, Need> {
+        survey::relations(survey)
+    }
+
+    fn proof(question: &ProofQuestion) -> Vec<String> {
+        match question {
+            ProofQuestion::Digests(scan) => digests::query(scan).into_iter().collect(),
+            _ => Vec::new(),
+        }
     }
 
     fn read(read: &Read) -> Result<Reading, Fault> {

@@ -13,6 +13,7 @@
     {% do rabbet_witness_batch(relation, relation, strategy) %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
   {% elif rabbet_apply_batch(relation, sql, strategy, strategy_sql) %}
+    {% if strategy in ['default', 'merge', 'append', 'delete+insert', 'auto'] %}{% do rabbet_witness_count() %}{% endif %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
   {% else %}
     {% do rabbet_record_skip('empty_source', 'skipped: the source is empty') %}

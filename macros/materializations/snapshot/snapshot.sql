@@ -14,6 +14,7 @@
   {% set strategy = describe(model, 'snapshotted_data', 'source_data', model.config, existing is not none) %}
   {% if existing %}
     {% do rabbet_update_snapshot(relation, sql, strategy) %}
+    {% do rabbet_witness_count() %}
   {% else %}
     {% set first_rows = build_snapshot_table(strategy, sql) %}
     {% do rabbet_check_time_types(first_rows) %}

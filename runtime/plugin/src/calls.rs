@@ -4,7 +4,8 @@ use std::fmt;
 
 use rabbet_contract::{
     Batch, CallRequest, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MetadataRows,
-    MethodCall, Plan, Probe, Read, Reading, RowsRequest, ServiceCall, Widening,
+    MethodCall, Plan, Probe, Read, Reading, RelationFacts, RowsRequest, ServiceCall, SessionFacts, Step, Survey,
+    Widening,
 };
 use rabbet_report::Result;
 use serde_json::Value;
@@ -20,6 +21,7 @@ pub enum Interface {
     Changes,
     Copying,
     Proof,
+    Survey,
     Services,
     Methods,
 }
@@ -33,6 +35,7 @@ impl fmt::Display for Interface {
             Self::Changes => "changes",
             Self::Copying => "copying",
             Self::Proof => "proof",
+            Self::Survey => "survey",
             Self::Services => "services",
             Self::Methods => "methods",
         })
@@ -90,6 +93,14 @@ impl Instance {
 
     pub fn proof(&mut self, question: &rabbet_contract::ProofQuestion) -> Result<Vec<String>> {
         self.call(Interface::Proof, "ask", question)
+    }
+
+    pub fn survey_session(&mut self, survey: &Survey) -> Result<Step<SessionFacts>> {
+        self.call(Interface::Survey, "survey-session", survey)
+    }
+
+    pub fn survey_relations(&mut self, survey: &Survey) -> Result<Step<Vec<RelationFacts>>> {
+        self.call(Interface::Survey, "survey-relations", survey)
     }
 
     pub fn method(&mut self, call: &MethodCall) -> Result<Value> {

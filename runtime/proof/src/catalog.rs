@@ -5,13 +5,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use rabbet_contract::{Descriptor, ProofQuestion, ScannedColumn, Token};
+use rabbet_contract::{Descriptor, ProofQuestion, ScannedColumn, Survey, Token};
 use rabbet_warehouse::Session;
 use serde::Deserialize;
 
 use crate::doubt::{Doubt, Proof};
 use crate::functions::ask;
 use crate::scan::ColumnSet;
+use crate::survey::{Surveyed, Surveyor};
 use crate::{Name, digest};
 
 /// The lookups in a row that make a run quiet: at least this many, and so many that it lists all only so often.
@@ -24,7 +25,7 @@ const SMALL_ROWS: f64 = 100_000.0;
 /// Up to this many, a scan costs less than a round trip of its own.
 const TINY_ROWS: f64 = 10_000.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct TableAttributes {
     /// A digest of the grants, indexes, constraints and comments.
     pub attached: String,
@@ -34,9 +35,17 @@ pub struct TableAttributes {
     pub view_query: String,
     /// Empty if the adapter does not say.
     pub columns: Vec<ScannedColumn>,
-    estimated_rows: Option<f64>,
+    pub estimated_rows: Option<f64>,
     /// It usually moves when the rows do, and proves nothing.
     pub activity: Option<String>,
+    /// Only a survey gives the rest. [`rabbet_contract::RelationFacts`] says what each means.
+    pub upkeep: Option<String>,
+    pub shown_as: String,
+    /// A digest of what `view_query` means. A view's token may also move when it is only made again.
+    pub view_meaning: Option<String>,
+    pub stamp: Option<String>,
+    pub exact_rows: Option<u64>,
+    pub bytes: Option<u64>,
 }
 
 #[derive(Deserialize)]
@@ -66,6 +75,7 @@ impl TableAttributes {
                 columns: row.columns.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default(),
                 estimated_rows: row.estimated_rows.and_then(|number| number.parse().ok()),
                 activity: row.activity,
+                ..Self::default()
             };
             Ok((names.get(row.place).ok_or_else(unasked)?.clone(), Arc::new(attributes)))
         };
@@ -101,6 +111,16 @@ struct Listing {
     tiny: Mutex<Vec<Name>>,
 }
 
+impl Listing {
+    fn both(&self, name: &Name) -> Option<(Token, Arc<TableAttributes>)> {
+        Some((self.tokens.get(name)?.clone(), self.attributes.get(name)?.clone()))
+    }
+}
+
+fn unhurried() -> Survey {
+    Survey { may_wait: true, ..Survey::default() }
+}
+
 #[derive(Default)]
 struct State {
     lookups: usize,
@@ -115,15 +135,21 @@ pub struct Catalog {
     names: Vec<Name>,
     /// Whether the run will scan a good share of them, so that it pays to send many scans at once.
     scans_together: bool,
+    pub surveyor: Option<Surveyor>,
     state: Mutex<State>,
 }
 
 impl Catalog {
-    pub fn new(descriptor: Arc<Descriptor>, names: Vec<Name>, selected_nodes: usize) -> Self {
+    pub fn new(
+        descriptor: Arc<Descriptor>,
+        surveyor: Option<Surveyor>,
+        names: Vec<Name>,
+        selected_nodes: usize,
+    ) -> Self {
         let is_broad = names.len() >= FEWEST_TO_SCAN_TOGETHER && selected_nodes >= names.len() / 2;
-        let scans_together = is_broad && descriptor.proof.storage_call.is_none();
+        let scans_together = is_broad && descriptor.proof.storage_call.is_none() && surveyor.is_none();
         let state = Mutex::new(State { lookups: selected_nodes, ..State::default() });
-        Self { descriptor, names, scans_together, state }
+        Self { descriptor, names, scans_together, surveyor, state }
     }
 
     pub fn forget_all(&self) {
@@ -138,14 +164,26 @@ impl Catalog {
         self.state.lock().outdated.insert(name.clone());
     }
 
-    pub fn token(&self, session: &Session, name: &Name) -> Proof<Token> {
+    /// A survey gives the attributes with it.
+    pub fn token(&self, session: &Session, name: &Name) -> Proof<(Token, Option<Arc<TableAttributes>>)> {
+        if let Some(surveyor) = &self.surveyor {
+            return self.surveyed(surveyor, session, name).map(|(token, attributes)| (token, Some(attributes)));
+        }
         let listed = self.listed(session, name, |listing| listing.tokens.get(name).cloned());
-        listed.map_or_else(|| read_token(session, &self.descriptor, name), Ok)
+        Ok((listed.map_or_else(|| read_token(session, &self.descriptor, name), Ok)?, None))
     }
 
     pub fn attributes(&self, session: &Session, name: &Name) -> Proof<Arc<TableAttributes>> {
+        if let Some(surveyor) = &self.surveyor {
+            return self.surveyed(surveyor, session, name).map(|(_, attributes)| attributes);
+        }
         let listed = self.listed(session, name, |listing| listing.attributes.get(name).cloned());
         listed.map_or_else(|| TableAttributes::read_one(session, &self.descriptor, name), Ok)
+    }
+
+    fn surveyed(&self, surveyor: &Surveyor, session: &Session, name: &Name) -> Proof<Surveyed> {
+        let listed = surveyor.rules.together.then(|| self.listed(session, name, |listing| listing.both(name)));
+        listed.flatten().map_or_else(|| surveyor.survey_one(session, name, unhurried()), Ok)
     }
 
     /// Some tiny tables to scan along with another, if the run is quiet. Each is handed out once.
@@ -160,8 +198,7 @@ impl Catalog {
     /// Asks nothing of the warehouse.
     pub fn already_listed(&self, name: &Name) -> Option<(Token, Arc<TableAttributes>)> {
         let state = self.state.lock();
-        let listing = state.listing.get().filter(|_| !state.outdated.contains(name))?;
-        Some((listing.tokens.get(name)?.clone(), listing.attributes.get(name)?.clone()))
+        state.listing.get().filter(|_| !state.outdated.contains(name))?.both(name)
     }
 
     fn listed<T>(&self, session: &Session, name: &Name, find: impl FnOnce(&Listing) -> Option<T>) -> Option<T> {
@@ -175,6 +212,11 @@ impl Catalog {
     }
 
     fn list(&self, session: &Session) -> Proof<Listing> {
+        if let Some(surveyor) = &self.surveyor {
+            let found = self.names.iter().zip(surveyor.survey(session, &self.names, unhurried())?);
+            let (tokens, attributes) = found.map(|(name, it)| ((name.clone(), it.0), (name.clone(), it.1))).unzip();
+            return Ok(Listing { tokens, attributes, ..Listing::default() });
+        }
         let relations: Vec<_> = self.names.iter().map(|name| name.relation(&self.descriptor)).collect();
         let tokens = self.names.iter().cloned().zip(session.unscanned_tokens(&relations)?);
         // One relation that cannot be read must not put the others in doubt.

@@ -14,6 +14,8 @@ use crate::tokens::WriteScope;
 use crate::{Prover, digest};
 
 const AUDIT_COLUMNS: &str = "audit_columns";
+const FITTINGS: [&str; 11] =
+    ["database", "schema", "alias", "grants", "persist_docs", "docs", "tags", "meta", "group", "pre-hook", "post-hook"];
 const BUILT_IN: [&str; 7] = ["seed", "view", "table", "incremental", "snapshot", "test", "unit"];
 
 fn is_set(value: Option<&Value>) -> bool {
@@ -125,11 +127,15 @@ pub fn overrides(globals: &Globals, manifest: &Manifest) -> String {
 }
 
 impl Prover {
+    /// Whether its materialization is.
+    pub(crate) fn is_built_in(&self, node: &Node) -> bool {
+        self.globals.materialization(&node.config.materialized).is_ok_and(|it| self.globals.is_built_in(&it.package))
+    }
+
     /// Why a node of this kind and config always runs, and what its work may then change.
     pub(crate) fn obstacle(&self, node: &Node) -> Option<(String, WriteScope)> {
         let config = &node.config;
         let kind = config.materialized.as_str();
-        let is_built_in = self.globals.materialization(kind).is_ok_and(|it| self.globals.is_built_in(&it.package));
         let sql_config = self.descriptor().proof.sql_configs.iter().find(|key| is_set(config.get(key)));
         let has_hooks = has_hooks(node);
         let (reason, scope) = match &node.kind {
@@ -139,7 +145,7 @@ impl Prover {
                 ("it has a pre-hook outside its transaction".into(), WriteScope::Anything)
             }
             _ if is_set(config.get("sql_header")) => ("it has a `sql_header`".into(), WriteScope::Anything),
-            _ if !is_built_in => ("it has a custom materialization".into(), WriteScope::Anything),
+            _ if !self.is_built_in(node) => ("it has a custom materialization".into(), WriteScope::Anything),
             _ if node.language != Language::Sql => ("it is not written in SQL".into(), WriteScope::AnyRows),
             _ if config.is_microbatch() && has_hooks => {
                 ("it has hooks, and runs in batches".into(), WriteScope::Anything)
@@ -169,12 +175,19 @@ impl Prover {
     pub(crate) fn config_digest(&self, node: &Node) -> String {
         let config: BTreeMap<_, _> = node.config.iter().collect();
         let is_described = node.config.persist_relation_docs || node.config.persist_column_docs;
+        let columns = (is_described || node.config.contract.enforced).then_some(&node.columns);
+        digest(&json!([config, is_described.then_some(&node.description), columns, self.shape_digest(node)]))
+    }
+
+    /// Of the config, less what names the relation or is put on it once it is there.
+    pub(crate) fn shape_digest(&self, node: &Node) -> String {
+        let config: BTreeMap<_, _> = node.config.iter().filter(|(key, _)| !FITTINGS.contains(&&key[..])).collect();
         let constraints = node.as_model().map(|model| &model.constraints);
+        let columns: Vec<_> = node.columns.iter().map(|it| (&it.name, &it.data_type, &it.constraints)).collect();
         let flags = self.descriptor().behavior_flags.keys().map(String::as_str);
         digest(&json!([
             config,
-            is_described.then_some((&node.description, &node.columns)),
-            node.config.contract.enforced.then_some((constraints, &node.columns)),
+            node.config.contract.enforced.then_some((constraints, columns)),
             self.globals.project().flags.affecting_rows(flags),
             self.globals.run().empty,
         ]))

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rabbet_contract::ProofQuestion;
 use rabbet_contract::rows::from_rows;
+use rabbet_contract::{ProofQuestion, SessionFacts};
 use rabbet_sql::{Mentions, Reader, TimeTypes};
 use rabbet_warehouse::Session;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::doubt::{Doubt, Proof, doubt};
+use crate::survey::Surveyor;
 
 #[derive(Deserialize)]
 struct SettingsRow {
@@ -65,6 +66,7 @@ enum Purity {
     Impure,
 }
 
+#[derive(Default)]
 pub struct SessionSettings {
     pub digest: String,
     pub default_database: Option<String>,
@@ -74,6 +76,8 @@ pub struct SessionSettings {
     functions: HashMap<String, Vec<Overload>>,
     bare: HashSet<String>,
     impure_operators: Vec<String>,
+    /// Whether only built-in functions are known, so that a name with a prefix is none of them.
+    is_allow_list: bool,
 }
 
 /// By name, what moves when a function that was called does.
@@ -97,7 +101,12 @@ impl Overload {
 }
 
 impl SessionSettings {
-    pub fn read(session: &Session) -> Proof<Self> {
+    pub fn read(session: &Session, surveyor: Option<&Surveyor>) -> Proof<Self> {
+        if let Some(surveyor) = surveyor {
+            let mut facts = session.survey_session()?.map_err(Doubt)?;
+            *surveyor.memo.lock() = facts.memo.take();
+            return Ok(Self::of_survey(facts));
+        }
         let Some(row) = ask::<SettingsRow>(session, &ProofQuestion::Surroundings)?.pop() else {
             return doubt("the warehouse's settings cannot be read");
         };
@@ -105,15 +114,29 @@ impl SessionSettings {
             digest: row.digest,
             default_database: row.default_database.filter(|it| !it.is_empty()),
             has_ddl_triggers: row.ddl_trigger.is_some_and(|it| !it.is_empty()),
-            time_types: TimeTypes::default(),
-            functions: HashMap::new(),
-            bare: HashSet::new(),
-            impure_operators: Vec::new(),
+            ..Self::default()
         };
         for row in ask(session, &ProofQuestion::Functions)? {
             found.add(row)?;
         }
         Ok(found)
+    }
+
+    fn of_survey(facts: SessionFacts) -> Self {
+        let (digest, default_database) = (crate::digest(&facts.settings), facts.default_database);
+        let mut found = Self { digest, default_database, is_allow_list: true, ..Self::default() };
+        for (names, is_table) in [(facts.pure_functions, false), (facts.pure_table_functions, true)] {
+            for name in names {
+                let pure =
+                    Overload { is_table: Some(is_table), arguments: None, purity: Purity::Pure, version: "".into() };
+                found.functions.entry(name).or_default().push(pure);
+            }
+        }
+        for name in facts.added_functions {
+            let added = Overload { is_table: None, arguments: None, purity: Purity::Impure, version: name.clone() };
+            found.functions.entry(name).or_default().push(added);
+        }
+        found
     }
 
     fn add(&mut self, FunctionRow { name, position, arguments, verdict, version, body }: FunctionRow) -> Proof<()> {
@@ -159,6 +182,10 @@ impl SessionSettings {
         let word = mentions.words.iter().find(|word| self.bare.contains(*word));
         if let Some(used) = word.or_else(|| self.impure_operators.iter().find(is_written)) {
             return doubt(format!("uses `{used}`, which is not known to be pure"));
+        }
+        let is_unlisted = |name: &&String| self.is_allow_list && !self.functions.contains_key(*name);
+        if let Some(name) = mentions.qualified_calls.iter().find(is_unlisted) {
+            return doubt(format!("calls `{name}`, which is not known to be pure"));
         }
         for (name, overloads) in self.called(reader, mentions) {
             let mut is_pure = |overload: &&'s Overload| match &overload.purity {

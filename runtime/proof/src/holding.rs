@@ -1,16 +1,17 @@
 //! Makes sure that a node's work reads the very rows that its record will name.
 //!
 //! The inputs' versions are checked in the snapshot that the work reads: before and after would miss a row that came
-//! and went.
+//! and went. Where the work has no snapshot, before and after is all there is, so it also needs a sign of such a row.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use rabbet_contract::{Survey, Token};
 use rabbet_manifest::Node;
 use rabbet_warehouse::Session;
 
 use crate::catalog::TableAttributes;
 use crate::commits::{Commits, Position};
-use crate::definition::is_view;
 use crate::doubt::{Proof, doubt};
 use crate::evidence::Evidence;
 use crate::tokens::Dated;
@@ -20,8 +21,11 @@ impl Prover {
     /// Begins the work's snapshot, and makes sure that it sees the inputs as the evidence has them.
     pub(crate) fn hold_inputs(&self, node: &Node, evidence: &Evidence, session: &Session) -> Proof<Option<Position>> {
         let (descriptor, tokens) = (self.descriptor(), &self.tokens);
+        if tokens.surveyor().is_some() {
+            return Ok(None);
+        }
         let earlier = tokens.commits.earlier_position(&self.warehouse.session());
-        if evidence.reads.inputs.is_empty() || is_view(node) || evidence.futility(node).is_some() {
+        if !evidence.rests_on_rows(node) {
             return Ok(earlier);
         }
         let relations: Vec<_> = evidence.reads.inputs.keys().map(|name| name.relation(descriptor)).collect();
@@ -67,6 +71,34 @@ impl Prover {
         versions.iter().for_each(|(name, version)| tokens.confirm(name, version, &position));
         tokens.commits.reached(position.clone());
         Ok(Some(position))
+    }
+
+    /// After work that had no snapshot. It is needless where a token never returns, and is all that a record holds: a
+    /// write since the token was read then only keeps the record from matching.
+    pub(crate) fn check_inputs_stood(&self, node: &Node, evidence: &Evidence) -> Proof<()> {
+        let (tokens, reads) = (&self.tokens, &evidence.reads);
+        let Some(surveyor) = tokens.surveyor().filter(|it| !it.rules.bills_scans && evidence.rests_on_rows(node))
+        else {
+            return Ok(());
+        };
+        self.aside(node, |session| {
+            let found = surveyor.survey(session, &Vec::from_iter(reads.inputs.keys().cloned()), Survey::default())?;
+            for ((name, read), (token, now)) in reads.inputs.iter().zip(found) {
+                let is_idle = |then: &Arc<TableAttributes>| {
+                    let has_same_stamp = then.stamp.is_none() || then.stamp == now.stamp;
+                    (&then.activity, &then.shown_as) == (&now.activity, &now.shown_as) && has_same_stamp
+                };
+                let mut stood = read.token == token && read.attributes.as_ref().is_some_and(is_idle);
+                if stood && matches!(token, Token::Scan { .. }) {
+                    let version = tokens.version_now(session, &tokens.scan_of(name, token, now))?;
+                    stood = evidence.inputs.versions.get(name) == Some(&version);
+                }
+                if !stood {
+                    return doubt(format!("{name} changed while it ran"));
+                }
+            }
+            Ok(())
+        })
     }
 
     /// The table's scan, if the run still remembers it as the evidence has it.

@@ -6,10 +6,11 @@
 use rabbet_contract::Descriptor;
 use rabbet_sql::{Maintenance, MaintenanceKind, maintenance, meaning};
 
+use crate::name::table_case;
 use crate::{Name, digest};
 
 pub fn statements(descriptor: &Descriptor, hook: &str) -> Option<Vec<Maintenance>> {
-    maintenance(hook, &descriptor.syntax, descriptor.relations.letter_case)
+    maintenance(hook, &descriptor.syntax, table_case(descriptor))
 }
 
 /// Of the rendered hooks, in any order.

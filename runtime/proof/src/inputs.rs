@@ -4,15 +4,17 @@
 //! same. Their digest is taken if the table is small, or the node is costly, or a build has just taken it anyway.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rabbet_contract::Token;
 use rabbet_manifest::Node;
 use rabbet_warehouse::Session;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::TableAttributes;
 use crate::definition::is_view;
 use crate::demand::digest_pays;
-use crate::doubt::{Proof, doubt};
+use crate::doubt::{Proof, unprovable};
 use crate::record::Record;
 use crate::scan::{ColumnSet, Scanned};
 use crate::trace::Reads;
@@ -54,6 +56,12 @@ impl Inputs {
     }
 }
 
+/// How a view is shown to this session matters only to a node that reads its rows.
+pub fn view_version(reader: &Node, definition: &str, attributes: &Option<Arc<TableAttributes>>) -> String {
+    let shown_as = attributes.as_ref().filter(|_| !is_view(reader)).map_or("", |it| &it.shown_as);
+    Scanned::of_view(&[definition, shown_as].concat()).version
+}
+
 impl Input {
     fn defined_by(version: String) -> Self {
         Self { version: Some(version), ..Self::default() }
@@ -93,11 +101,13 @@ impl Prover {
             let attributes = || self.tokens.attributes(session, name);
             let (input, scanned) = match &read.token {
                 Token::Absent => (Input::defined_by(String::new()), None),
-                Token::View { definition } => (Input::defined_by(Scanned::of_view(definition).version), None),
+                Token::View { definition } => {
+                    (Input::defined_by(view_version(node, definition, &read.attributes)), None)
+                }
                 _ if is_view(node) && !attributes()?.columns.is_empty() => {
                     (Input::defined_by(digest(&attributes()?.columns)), None)
                 }
-                Token::Unknown { reason } => return doubt(format!("nothing proves {name} unchanged: {reason}")),
+                Token::Unknown { reason } => return unprovable(name, reason),
                 _ if is_futile => {
                     (Input { scan_millis: earlier.map_or(0, |it| it.scan_millis), ..Input::default() }, None)
                 }
@@ -135,6 +145,10 @@ impl Prover {
         earlier: Option<&Input>,
         record: Option<&Record>,
     ) -> Proof<(Input, Scanned)> {
+        if self.tokens.bills_scans() {
+            let scanned = self.tokens.scanned(session, name, &[])?;
+            return Ok((Input::defined_by(scanned.version.clone()), scanned));
+        }
         let attributes = self.tokens.attributes(session, name)?;
         let columns_read = attributes.columns_where(|column| reads.reads_column(name, column));
         let earlier_values = earlier.and_then(|it| it.values.as_ref());

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use rabbet_context::{Policy, Relation};
-use rabbet_contract::Descriptor;
+use rabbet_contract::{Descriptor, LetterCase};
 use rabbet_sql::stored_name;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -14,13 +14,18 @@ pub struct Name {
     pub(crate) identifier: String,
 }
 
+pub(crate) fn table_case(descriptor: &Descriptor) -> LetterCase {
+    if descriptor.proof.exact_table_names { LetterCase::Kept } else { descriptor.relations.letter_case }
+}
+
 impl Name {
     pub fn of(descriptor: &Descriptor, relation: &Relation) -> Self {
         let part = |name: &Option<String>, is_quoted| {
-            name.as_ref().map(|name| stored_name(descriptor.relations.letter_case, name, is_quoted))
+            name.as_ref().map(|name| stored_name(table_case(descriptor), name, is_quoted))
         };
+        let is_named = descriptor.relations.include.database || descriptor.proof.survey.is_none();
         Self {
-            database: part(&relation.database, relation.quote.database),
+            database: part(&relation.database, relation.quote.database).filter(|_| is_named),
             schema: part(&relation.schema, relation.quote.schema).unwrap_or_default(),
             identifier: part(&relation.identifier, relation.quote.identifier).unwrap_or_default(),
         }
@@ -46,6 +51,11 @@ impl Name {
             }
             [] => false,
         }
+    }
+
+    /// With its database, if it has one.
+    pub(crate) fn in_full(&self) -> String {
+        self.database.as_ref().map_or_else(|| self.to_string(), |database| format!("{database}.{self}"))
     }
 
     /// Whether they differ at most in letter case, as a source's name does under another quoting.

@@ -9,7 +9,7 @@ use rabbet_context::{Context, Globals, Relation};
 use rabbet_contract::Descriptor;
 use rabbet_manifest::{Manifest, Node, NodeKind};
 use rabbet_report::{Diagnostic, Result};
-use rabbet_sql::Reader;
+use rabbet_sql::{Reader, is_inspection};
 use rabbet_warehouse::{Session, Warehouse};
 
 use crate::catalog::{Catalog, TableAttributes};
@@ -17,9 +17,12 @@ use crate::decision::{Decision, Prepared, Skip, Work};
 use crate::definition::{has_hooks, is_test, overrides};
 use crate::demand::Demand;
 use crate::doubt::{Doubt, Proof, doubt};
+use crate::evidence::Depth;
 use crate::functions::Versions;
 use crate::hooks::Hooks;
 use crate::record::{self, Record, Records, Stored};
+use crate::reuse::Twins;
+use crate::survey::Surveyor;
 use crate::tokens::{Tokens, WriteGuard, WriteScope};
 use crate::{Name, digest};
 
@@ -40,38 +43,44 @@ pub struct Prover {
     /// How many decisions have begun.
     decisions: AtomicUsize,
     pub(crate) full_refresh: bool,
+    pub(crate) reuses: bool,
+    pub(crate) twins: Twins,
     /// In a plan, the relations that the run would have written by now.
     pending: Mutex<HashSet<Name>>,
 }
 
+/// What a run was asked to do.
+pub struct Terms {
+    pub full_refresh: bool,
+    /// Whether a node may be a clone of the deferred target's.
+    pub reuses: bool,
+    pub selected_nodes: usize,
+}
+
 impl Prover {
-    pub fn new(
-        globals: Arc<Globals>,
-        manifest: Arc<Manifest>,
-        warehouse: Arc<Warehouse>,
-        full_refresh: bool,
-        selected_nodes: usize,
-    ) -> Self {
+    pub fn new(globals: Arc<Globals>, manifest: Arc<Manifest>, warehouse: Arc<Warehouse>, terms: Terms) -> Self {
+        let Terms { full_refresh, reuses, selected_nodes } = terms;
         let macros: Vec<_> = warehouse.macro_files().iter().map(|file| file.text).collect();
         let descriptor = warehouse.descriptor();
+        let twins = Twins::of(descriptor, &globals, &manifest);
         let built = manifest.nodes.values().filter(|node| node.is_refable() && !node.is_ephemeral());
         let built: Vec<_> = built.map(|node| (Name::of(descriptor, &globals.node_relation(node)), node)).collect();
+        let own_names = || built.iter().map(|(name, _)| name.clone());
         let sources = manifest.sources.values().filter_map(|source| globals.source_relation(source).ok());
-        let names = built.iter().map(|(name, _)| name.clone()).chain(sources.map(|it| Name::of(descriptor, &it)));
+        let names = own_names().chain(sources.map(|it| Name::of(descriptor, &it))).chain(twins.names().cloned());
         let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
         let queried = built.iter().filter(|(_, node)| !matches!(node.kind, NodeKind::Seed { .. }));
-        let catalog = Catalog::new(descriptor.clone(), names.clone(), selected_nodes);
+        let queried = queried.flat_map(|(name, _)| twins.name_for(name).into_iter().chain([name])).cloned().collect();
+        let surveyor = warehouse.survey_rules().map(|rules| Surveyor::new(descriptor, rules, own_names().collect()));
+        let catalog = Catalog::new(descriptor.clone(), surveyor, names.clone(), selected_nodes);
         let adapter = digest(&(env!("CARGO_PKG_VERSION"), warehouse.adapter().checksum(), macros));
         Self {
             overrides: overrides(&globals, &manifest),
             reader: Reader::new(descriptor),
-            tokens: Arc::new(Tokens::new(
-                descriptor.clone(),
-                adapter,
-                catalog,
-                queried.map(|(name, _)| name.clone()).collect(),
-            )),
+            tokens: Arc::new(Tokens::new(descriptor.clone(), adapter, catalog, queried)),
             schemas: built.iter().map(|(name, _)| name.sibling("")).collect(),
+            reuses: reuses && warehouse.can_witness(),
+            twins,
             doubted: Mutex::default(),
             records: Records::default(),
             stored: OnceLock::new(),
@@ -93,8 +102,12 @@ impl Prover {
         render_hooks: impl FnOnce() -> Option<Vec<String>>,
     ) -> Decision {
         let unproven = |reason, scope| {
-            let scope = if is_test(node) && !prepared.had_effects { self.test_scope(node, prepared) } else { scope };
-            Decision::Run(Work { reason, always_runs: true, remedy: None, last_time: None, scope, evidence: None })
+            let scope = match scope {
+                _ if is_test(node) && !prepared.had_effects => self.test_scope(node, prepared),
+                WriteScope::AnyRows if self.writes_only_its_own(node) => WriteScope::Relation(self.name_of(node)),
+                scope => scope,
+            };
+            Decision::Run(Work::new(reason, scope, None))
         };
         if let Some((reason, scope)) = self.obstacle(node) {
             return unproven(reason, scope);
@@ -117,13 +130,12 @@ impl Prover {
     }
 
     /// For a run that does the work all the same, to see whether it changes anything.
-    pub fn overrule(&self, node: &Node, Skip { mut evidence, last_time, .. }: Skip) -> Work {
+    pub fn overrule(&self, node: &Node, Skip { mut evidence, last_cost, .. }: Skip) -> Work {
         let scope = self.aside(node, |session| {
-            evidence.before = self.own_rows(session, node, &evidence, true).ok().flatten();
+            _ = self.read_before(session, node, &mut evidence, Depth::Values);
             self.scope(session, node, &evidence.name).unwrap_or(WriteScope::Anything)
         });
-        let reason = "skips are being verified".into();
-        Work { reason, always_runs: false, remedy: None, last_time: Some(last_time), scope, evidence: Some(evidence) }
+        Work { last_cost: Some(last_cost), ..Work::new("skips are being verified".into(), scope, Some(evidence)) }
     }
 
     /// Why the node runs whatever its SQL is, if it does.
@@ -135,9 +147,12 @@ impl Prover {
     pub fn may_have_effects(&self, sent: &[String]) -> bool {
         let check = |sql: &String| {
             let (mentions, session) = (self.reader.query(sql)?, self.warehouse.session());
+            if self.tokens.writes_are_contained() {
+                return Ok(());
+            }
             self.tokens.settings(&session)?.check_purity(&self.reader, &mentions, &mut Versions::new())
         };
-        sent.iter().any(|sql| check(sql).is_err())
+        sent.iter().any(|sql| !is_inspection(sql, &self.descriptor().syntax) && check(sql).is_err())
     }
 
     /// Hold it while something other than a build writes the relation.
@@ -148,10 +163,14 @@ impl Prover {
     /// Whether writing the relation may write others, as through a trigger.
     pub fn writes_reach_further(&self, relation: &Relation) -> bool {
         let (session, name) = (self.warehouse.session(), Name::of(self.descriptor(), relation));
-        self.tokens.settings(&session).is_ok_and(|settings| {
-            let attributes = TableAttributes::read_one(&session, self.descriptor(), &name);
-            settings.has_ddl_triggers || !attributes.is_ok_and(|it| it.effect.is_none())
-        })
+        !self.tokens.writes_are_contained()
+            && self.tokens.settings(&session).is_ok_and(|settings| {
+                let attributes = match self.tokens.surveyor() {
+                    Some(surveyor) => surveyor.survey_built(&session, &name),
+                    None => TableAttributes::read_one(&session, self.descriptor(), &name),
+                };
+                settings.has_ddl_triggers || !attributes.is_ok_and(|it| it.effect.is_none())
+            })
     }
 
     /// Hold it during work that no decision covers.
@@ -167,11 +186,13 @@ impl Prover {
     /// Makes the session refuse any statement of Jinja's that could write. Gives the list of those that it meets.
     pub fn allow_only_queries(&self, session: &Session) -> Arc<Mutex<Vec<String>>> {
         let met = Arc::new(Mutex::new(Vec::new()));
-        let (reader, noted) = (self.reader.clone(), met.clone());
+        let (reader, noted, syntax) = (self.reader.clone(), met.clone(), self.descriptor().syntax);
         session.check_statements_with(Some(Arc::new(move |session, sql| {
             noted.lock().push(sql.to_owned());
             let refusal = |reason| Diagnostic::runtime(format!("a plan runs only queries; this SQL {reason}"));
-            reader.query(sql).map_err(refusal)?;
+            if !is_inspection(sql, &syntax) {
+                reader.query(sql).map_err(refusal)?;
+            }
             session.begin_read_only()
         })));
         met
@@ -189,7 +210,7 @@ impl Prover {
 
     /// Writes the records of this run's builds.
     pub fn save(&self, session: &Session, context: &Context) -> Result<()> {
-        self.records.save(session, context)
+        self.records.save(session, self.tokens.surveyor(), context)
     }
 
     pub(crate) fn descriptor(&self) -> &Arc<Descriptor> {
@@ -208,16 +229,21 @@ impl Prover {
     pub(crate) fn label(&self, name: &Name) -> String {
         let own = self.globals.target().database.as_deref().unwrap_or_default();
         match &name.database {
-            Some(database) if !database.eq_ignore_ascii_case(own) => format!("{database}.{name}"),
+            Some(database) if !database.eq_ignore_ascii_case(own) => name.in_full(),
             _ => name.to_string(),
         }
     }
 
     /// On a session of its own, where a query that fails cannot fail the node's transaction.
-    fn aside<T>(&self, node: &Node, work: impl FnOnce(&Session) -> T) -> T {
+    pub(crate) fn aside<T>(&self, node: &Node, work: impl FnOnce(&Session) -> T) -> T {
         let session = self.warehouse.session();
         session.begin_node(&node.unique_id, None);
         work(&session)
+    }
+
+    /// The adapter's own materializations and Python may make several relations.
+    fn writes_only_its_own(&self, node: &Node) -> bool {
+        self.tokens.writes_are_contained() && self.obstacle(node).is_none()
     }
 
     /// Of a test that is not proved pure. It may call what writes, or store its failures in a table that a model reads.
@@ -250,8 +276,9 @@ impl Prover {
 
     pub(crate) fn stored(&self, session: &Session) -> &Stored {
         self.stored.get_or_init(|| {
-            let stored: Stored =
-                self.schemas.iter().flat_map(|it| record::read(session, self.descriptor(), it)).collect();
+            let schemas = &self.schemas | &self.twins.schemas();
+            let read = |schema| record::read(session, self.descriptor(), self.tokens.surveyor(), schema);
+            let stored: Stored = schemas.iter().flat_map(read).collect();
             let names = self.names.iter().map(|name| (self.label(name), name.clone())).collect();
             let is_current = |record: &&Record| self.manifest.resource(&record.node).is_some();
             self.tokens.demand.get_or_init(|| Demand::of(stored.values().filter(is_current), &names));

@@ -1,7 +1,9 @@
-//! The records of earlier builds: one table in each schema, with a row for each relation and each test.
+//! The records of earlier builds: in each schema, one for each relation and each test. They are the rows of a table,
+//! unless reading one is billed.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use rabbet_context::{Context, Setting};
@@ -11,20 +13,27 @@ use rabbet_report::{Diagnostic, Result};
 use rabbet_warehouse::{Session, StateTable};
 use serde::{Deserialize, Serialize};
 
-use crate::Name;
 use crate::inputs::{Input, Inputs};
+use crate::pages::Pages;
+use crate::scan::ColumnSet;
+use crate::settling::Habit;
+use crate::survey::Surveyor;
+use crate::{Cost, Name};
 
-const STATE_TABLE: &str = "_rabbet_builds";
+pub const STATE_TABLE: &str = "_rabbet_builds";
 /// Of the column `record`. A row of another format proves nothing, and the next build replaces it.
-const FORMAT: u32 = 3;
+pub const FORMAT: u32 = 3;
 const COLUMNS: &[(&str, Kind)] = &[("relation", Kind::Text), ("format", Kind::Integer), ("record", Kind::Text)];
 
 /// Digests of all that decides what a build gives.
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Facts {
     /// What the compiled SQL means, or a seed's file.
     pub code: String,
     pub config: String,
+    /// The part of the config that a clone takes from its origin.
+    #[serde(default)]
+    pub shape: String,
     pub macros: String,
     /// As they were rendered.
     pub hooks: String,
@@ -35,7 +44,7 @@ pub struct Facts {
     pub date: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub struct Record {
     pub node: String,
     pub facts: Facts,
@@ -55,9 +64,28 @@ pub struct Record {
     /// Storage digests of its table and its inputs, each with the version that a scan then found.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub stored_as: BTreeMap<String, String>,
+    /// Whether `unsettled` says more than that the table's own rows feed its next run.
+    #[serde(default)]
+    pub is_tainted: bool,
+    #[serde(default)]
+    pub bytes_billed: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exact_rows: Option<u64>,
+    /// A digest of all its columns, for when upkeep has moved its token.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_values: Option<(ColumnSet, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub habit: Option<Habit>,
+    /// The version of the table that it is a clone of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cloned_from: Option<String>,
 }
 
 impl Record {
+    pub fn cost(&self) -> Cost {
+        Cost { time: Duration::from_millis(self.millis), bytes: self.bytes_billed }
+    }
+
     pub fn change_to(&self, now: &Facts, inputs: &Inputs, node: &Node) -> Option<String> {
         let (code, earlier) =
             (if matches!(node.kind, NodeKind::Seed { .. }) { "its file" } else { "its SQL" }, &self.facts);
@@ -103,7 +131,10 @@ fn table(descriptor: &Arc<Descriptor>, name: &Name) -> StateTable {
 }
 
 /// The records in the schema of this name.
-pub fn read(session: &Session, descriptor: &Arc<Descriptor>, beside: &Name) -> Stored {
+pub fn read(session: &Session, descriptor: &Arc<Descriptor>, surveyor: Option<&Surveyor>, beside: &Name) -> Stored {
+    if let Some(pages) = Pages::read(session, surveyor, beside) {
+        return pages.records.into_iter().map(|(key, record)| (beside.sibling(&key), record)).collect();
+    }
     let table = table(descriptor, &beside.sibling(STATE_TABLE));
     let rows = session.read_state::<BuildRow>(&table).unwrap_or_else(|error| {
         rabbet_report::debug(format!("{} cannot be read: {}", table.relation.render(), error.message));
@@ -122,8 +153,13 @@ impl Records {
     }
 
     /// Each schema is written in a transaction of its own, so that one which fails does not lose the others.
-    pub fn save(&self, session: &Session, context: &Context) -> Result<()> {
+    pub fn save(&self, session: &Session, surveyor: Option<&Surveyor>, context: &Context) -> Result<()> {
         let write = |(place, records): (Name, Vec<(String, Record)>)| {
+            session.begin_node("master", None);
+            // Read again, since another run may have added to them.
+            if let Some(pages) = Pages::read(session, surveyor, &place) {
+                return pages.write_with(records, session, context);
+            }
             let table = table(&context.globals().target().descriptor, &place);
             let keys: Vec<_> = records.iter().map(|(relation, _)| relation.as_str()).collect();
             let row = |(relation, record): &(String, Record)| BuildRow {
@@ -131,7 +167,6 @@ impl Records {
                 relation: relation.clone(),
                 record: serde_json::to_string(record).ok(),
             };
-            session.begin_node("master", None);
             session.create_state(context, &table)?;
             session.delete_state(context, &table, &keys)?;
             session.insert_state(&table, &records.iter().map(row).collect::<Vec<_>>())?;

@@ -8,7 +8,7 @@ use rabbet_contract::{Descriptor, ProofQuestion, TableScan, Token};
 use rabbet_warehouse::Session;
 
 use crate::catalog::TableAttributes;
-use crate::doubt::{Doubt, Proof, doubt};
+use crate::doubt::{Doubt, Proof, doubt, unprovable};
 use crate::{Name, digest, millis};
 
 /// Names of a table's columns, in the table's order.
@@ -37,6 +37,7 @@ pub struct Scan {
     pub token: Token,
     pub attributes: Arc<TableAttributes>,
     pub is_ordered: bool,
+    pub is_surveyed: bool,
     /// One that names a column which the table lacks is left out.
     pub sets: BTreeSet<ColumnSet>,
 }
@@ -48,9 +49,15 @@ impl Scan {
         placed.take(MOST_SETS).collect()
     }
 
+    /// Whether its version is its token, so that it is read only for digests, which it can do without.
+    pub fn is_by_token(&self) -> bool {
+        self.is_surveyed && matches!(self.token, Token::Rows { .. })
+    }
+
     /// None if the token needs no scan, or the adapter knows only the token's own.
     fn question(&self, session: &Session, descriptor: &Arc<Descriptor>) -> Option<ProofQuestion> {
-        (matches!(self.token, Token::Scan { .. }) && !self.attributes.columns.is_empty()).then(|| {
+        let is_needed = matches!(self.token, Token::Scan { .. }) || self.is_by_token() && !self.sets.is_empty();
+        (is_needed && !self.attributes.columns.is_empty()).then(|| {
             ProofQuestion::Digests(TableScan {
                 relation: session.as_stored(&self.name.relation(descriptor)),
                 columns: self.attributes.columns.clone(),
@@ -61,8 +68,10 @@ impl Scan {
     }
 
     pub fn run(&self, session: &Session, descriptor: &Arc<Descriptor>) -> Proof<Scanned> {
-        let found = Self::run_all(&[self], session, descriptor)?.pop();
-        found.ok_or_else(|| Doubt(format!("{} was not read", self.name)))
+        match Self::run_all(&[self], session, descriptor) {
+            Err(_) if self.is_by_token() => self.read_token(session),
+            found => found?.pop().ok_or_else(|| Doubt(format!("{} was not read", self.name))),
+        }
     }
 
     /// In one round trip.
@@ -83,23 +92,26 @@ impl Scan {
 
     fn read(&self, row: Vec<Option<String>>) -> Proof<Scanned> {
         let (cells, places) = (row.into_iter().collect::<Option<Vec<_>>>().unwrap_or_default(), self.places());
-        match (&self.token, &cells[..]) {
-            (Token::Scan { facts, .. }, [rows, version, digests @ ..]) if digests.len() == places.len() => {
-                let typed = |((set, places), values): ((&ColumnSet, Vec<usize>), _)| {
-                    let columns: Vec<_> = places.iter().map(|place| self.attributes.columns.get(*place)).collect();
-                    (set.clone(), digest(&(columns, values)))
-                };
-                let digests = places.into_iter().zip(digests).map(typed).collect();
-                Ok(Scanned { version: digest(&(facts, rows, version)), digests, millis: 0 })
+        let (version, digests) = match (&self.token, &cells[..]) {
+            (_, cells) if cells.len() != places.len() + 2 => None,
+            (Token::Scan { facts, .. }, [rows, version, digests @ ..]) => {
+                Some((digest(&(facts, rows, version)), digests))
             }
-            _ => doubt(format!("the scan of {} gave no digests", self.name)),
+            (Token::Rows { value, .. }, [_, _, digests @ ..]) => Some((digest(value), digests)),
+            _ => None,
         }
+        .ok_or_else(|| Doubt(format!("the scan of {} gave no digests", self.name)))?;
+        let typed = |((set, places), values): ((&ColumnSet, Vec<usize>), _)| {
+            let columns: Vec<_> = places.iter().map(|place| self.attributes.columns.get(*place)).collect();
+            (set.clone(), digest(&(columns, values)))
+        };
+        Ok(Scanned { version, digests: places.into_iter().zip(digests).map(typed).collect(), millis: 0 })
     }
 
     fn read_token(&self, session: &Session) -> Proof<Scanned> {
         match session.scan(self.token.clone()) {
-            Token::Rows { value, .. } => Ok(Scanned { version: value, ..Scanned::default() }),
-            Token::Unknown { reason } => doubt(format!("nothing proves {} unchanged: {reason}", self.name)),
+            Token::Rows { value, .. } => Ok(Scanned { version: digest(&value), ..Scanned::default() }),
+            Token::Unknown { reason } => unprovable(&self.name, &reason),
             _ => doubt(format!("{} is no table", self.name)),
         }
     }

@@ -13,6 +13,7 @@ use crate::demand::Demand;
 use crate::doubt::{Proof, doubt};
 use crate::functions::SessionSettings;
 use crate::scan::{ColumnSet, Scan, Scanned};
+use crate::survey::Surveyor;
 use crate::{Name, digest};
 
 /// Each is locked until the round trip ends.
@@ -80,6 +81,8 @@ pub struct Tokens {
     /// The tables that a query builds, which promises no order.
     unordered: HashSet<Name>,
     state: Mutex<State>,
+    /// Versions by storage digest.
+    rescanned: Mutex<HashMap<String, String>>,
 }
 
 /// While it lives, nothing within its scope is remembered.
@@ -110,8 +113,8 @@ impl State {
 
 impl Tokens {
     pub fn new(descriptor: Arc<Descriptor>, adapter: String, catalog: Catalog, unordered: HashSet<Name>) -> Self {
-        let (commits, demand, state) = Default::default();
-        Self { catalog, commits, demand, descriptor, adapter, unordered, state }
+        let (commits, demand, state, rescanned) = Default::default();
+        Self { catalog, commits, demand, descriptor, adapter, unordered, state, rescanned }
     }
 
     fn entry(&self, name: &Name) -> Arc<Entry> {
@@ -120,10 +123,31 @@ impl Tokens {
 
     /// What the catalog says. It costs no scan.
     pub fn token(&self, session: &Session, name: &Name) -> Proof<Token> {
-        self.entry(name).token.get_or_init(|| self.catalog.token(session, name)).clone()
+        let entry = self.entry(name);
+        let read = || {
+            let (token, attributes) = self.catalog.token(session, name)?;
+            attributes.into_iter().for_each(|attributes| _ = entry.attributes.set(Ok(attributes)));
+            Ok(token)
+        };
+        entry.token.get_or_init(read).clone()
+    }
+
+    pub fn surveyor(&self) -> Option<&Surveyor> {
+        self.catalog.surveyor.as_ref()
+    }
+
+    pub fn writes_are_contained(&self) -> bool {
+        self.surveyor().is_some_and(|it| it.rules.writes_are_contained)
+    }
+
+    pub fn bills_scans(&self) -> bool {
+        self.surveyor().is_some_and(|it| it.rules.bills_scans)
     }
 
     pub fn attributes(&self, session: &Session, name: &Name) -> Proof<Arc<TableAttributes>> {
+        if self.surveyor().is_some() {
+            self.token(session, name)?;
+        }
         self.entry(name).attributes.get_or_init(|| self.catalog.attributes(session, name)).clone()
     }
 
@@ -131,7 +155,7 @@ impl Tokens {
     pub fn columns(&self, session: &Session, name: &Name) -> Option<ColumnSet> {
         let is_view = match self.token(session, name).ok()? {
             Token::Absent => return None,
-            token => matches!(token, Token::View { .. }),
+            token => matches!(token, Token::View { .. }) && !self.bills_scans(),
         };
         let bind = || {
             let sql = format!("select * from {} where 1 = 0", name.relation(&self.descriptor).render());
@@ -145,22 +169,38 @@ impl Tokens {
     /// A scan for the version alone.
     pub fn scan_of(&self, name: &Name, token: Token, attributes: Arc<TableAttributes>) -> Scan {
         let is_ordered = !self.unordered.contains(name);
-        Scan { name: name.clone(), token, attributes, is_ordered, sets: BTreeSet::new() }
+        let is_surveyed = self.surveyor().is_some();
+        Scan { name: name.clone(), token, attributes, is_ordered, is_surveyed, sets: BTreeSet::new() }
     }
 
     /// Adds what the table's readers are likely to ask, so that one scan serves them all.
     pub fn for_readers(&self, mut scan: Scan, is_written: bool) -> Scan {
-        let demand = self.demand.get().into_iter();
+        let demand = self.demand.get().filter(|_| !self.bills_scans()).into_iter();
         scan.sets.extend(demand.flat_map(|demand| demand.sets(&scan.name, &scan.attributes, is_written)).cloned());
         scan
     }
 
     /// It stands for the version only with all else that the version is taken from.
-    fn storage_digest(&self, session: &Session, scan: &Scan) -> Option<String> {
-        let Token::Scan { facts, .. } = &scan.token else { return None };
-        let columns = &scan.attributes.columns;
-        let stored = session.storage_digest(&scan.name.relation(&self.descriptor), columns.len())?;
+    pub fn storage_digest(&self, session: &Session, scan: &Scan) -> Option<String> {
+        let facts = match &scan.token {
+            Token::Scan { facts, .. } => facts,
+            // A table that a run left with the same rows keeps its version under its new token.
+            Token::Rows { value, .. } if scan.is_surveyed => return Some(digest(value)),
+            _ => return None,
+        };
+        let (columns, stamp) = (&scan.attributes.columns, scan.attributes.stamp.clone());
+        let stored = stamp.or_else(|| session.storage_digest(&scan.name.relation(&self.descriptor), columns.len()))?;
         Some(digest(&(stored, facts, columns, scan.is_ordered, &self.adapter, &self.settings(session).ok()?.digest)))
+    }
+
+    /// The version that the scan would find. It is spared if the table has been scanned as it is now stored.
+    pub fn version_now(&self, session: &Session, scan: &Scan) -> Proof<String> {
+        let storage = self.storage_digest(session, scan);
+        let recorded = |storage| Some(self.demand.get()?.stored_as(storage)?.version);
+        let known = storage.as_ref().and_then(|it| recorded(it).or_else(|| self.rescanned.lock().get(it).cloned()));
+        let version = known.map_or_else(|| scan.run(session, &self.descriptor).map(|it| it.version), Ok)?;
+        self.rescanned.lock().extend(storage.map(|storage| (storage, version.clone())));
+        Ok(version)
     }
 
     /// The table's version, and its digests for these sets and for any others that are known.
@@ -180,13 +220,14 @@ impl Tokens {
         if let Some(known) = known.filter(|_| scan.sets.is_empty()) {
             return Ok(known.scanned.clone());
         }
-        let since = self.commits.earlier_position(session);
+        let since = if scan.is_surveyed { None } else { self.commits.earlier_position(session) };
+        let is_by_token = scan.is_by_token();
         // A second scan shows that the hint lagged.
         let found = self.scan_with_others(session, &self.for_readers(scan, known.is_some()), &since);
         let known = known.cloned();
         let found = found.and_then(|scanned| match known {
             None => Ok(Dated { scanned, since, storage }),
-            Some(mut known) if known.scanned.version == scanned.version => {
+            Some(mut known) if is_by_token || known.scanned.version == scanned.version => {
                 known.scanned.digests.extend(scanned.digests);
                 Ok(known)
             }
@@ -197,6 +238,9 @@ impl Tokens {
 
     fn scan_with_others(&self, session: &Session, scan: &Scan, since: &Option<Position>) -> Proof<Scanned> {
         let tiny = self.catalog.take_tiny_tables(MOST_SCANS_AT_ONCE);
+        if tiny.is_empty() {
+            return scan.run(session, &self.descriptor);
+        }
         let entries: Vec<_> = tiny.iter().filter(|name| **name != scan.name).map(|it| (it, self.entry(it))).collect();
         let others: Vec<_> = entries
             .iter()
@@ -229,7 +273,7 @@ impl Tokens {
     /// The storage digests of those of the tables that no node has written since, each with its version.
     pub fn stored_as<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> BTreeMap<String, String> {
         let each = names.into_iter().filter_map(|name| self.remembered(name));
-        each.filter_map(|dated| Some((dated.storage?, dated.scanned.version))).collect()
+        each.filter_map(|dated| Some((dated.storage?, dated.scanned.version))).filter(|(a, b)| a != b).collect()
     }
 
     /// Notes that the table still had this version at that position.
@@ -247,7 +291,7 @@ impl Tokens {
 
     pub fn settings(&self, session: &Session) -> Proof<Arc<SessionSettings>> {
         let cell = self.state.lock().settings.clone();
-        cell.get_or_init(|| SessionSettings::read(session).map(Arc::new)).clone()
+        cell.get_or_init(|| SessionSettings::read(session, self.surveyor()).map(Arc::new)).clone()
     }
 
     pub fn writing(self: &Arc<Self>, scope: WriteScope) -> WriteGuard {

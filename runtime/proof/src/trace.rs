@@ -3,15 +3,18 @@
 //! A view is followed as the warehouse holds it, not as the project has it: it may be stale, or not selected.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
 
-use rabbet_contract::Token;
+use rabbet_contract::{Descriptor, Token};
 use rabbet_manifest::{Node, Resource};
 use rabbet_sql::{Columns, Mentions, Wanted, stored_name};
 use rabbet_warehouse::Session;
 
+use crate::catalog::TableAttributes;
 use crate::clock::Casting;
 use crate::doubt::{Doubt, Proof, doubt};
 use crate::functions::{SessionSettings, Versions};
+use crate::name::table_case;
 use crate::{Name, Prover};
 
 #[derive(Clone, Default)]
@@ -33,6 +36,8 @@ pub struct Reads {
 #[derive(Clone)]
 pub struct Read {
     pub token: Token,
+    /// If they came with the token.
+    pub attributes: Option<Arc<TableAttributes>>,
     columns: Columns,
 }
 
@@ -122,6 +127,7 @@ impl<'a> Trace<'a> {
             Ok(()) => self.reads.reads_date |= is_pure(&usage.live).is_err(),
             Err(reason) => drop(self.reads.volatile.get_or_insert(blame(reason).0)),
         }
+        self.reads.reads_date |= rules.dated_casts.iter().any(|word| usage.live.cast_types.contains(word));
         self.reads.words.extend(mentions.words.iter().cloned());
 
         for (parts, name, node) in found {
@@ -138,7 +144,7 @@ impl<'a> Trace<'a> {
         let find = |parts: &'m Vec<String>| {
             let (subject, written) = (&origin.subject, parts.join("."));
             let unknown = || Doubt(format!("{subject} reads {written}, which is none of its refs and sources"));
-            let name = self.resolve(parts, origin.name).ok_or_else(unknown)?;
+            let name = self.settings.resolve(self.prover.descriptor(), parts, origin.name).ok_or_else(unknown)?;
             let node = known.iter().find(|(known, _)| known.resembles(&name)).map(|(_, node)| *node);
             let node = node.or((name == *self.own).then_some(None)).ok_or_else(unknown)?;
             Ok((&parts[..], name, node))
@@ -153,8 +159,9 @@ impl<'a> Trace<'a> {
             return Ok(());
         }
         let token = prover.tokens.token(self.session, name)?;
-        let read = self.reads.inputs.entry(name.clone());
-        add(&mut read.or_insert_with(|| Read { token: token.clone(), columns: columns.clone() }).columns, columns);
+        let attributes = prover.tokens.surveyor().map(|_| prover.tokens.attributes(self.session, name)).transpose()?;
+        let first = Read { token: token.clone(), attributes, columns: columns.clone() };
+        add(&mut self.reads.inputs.entry(name.clone()).or_insert(first).columns, columns);
         match token {
             Token::View { .. } => {
                 let wanted = match columns {
@@ -177,18 +184,20 @@ impl<'a> Trace<'a> {
             _ => Ok(()),
         }
     }
+}
 
+impl SessionSettings {
     /// None if the name could mean more than one relation. Without a database, it is looked for both in the session's
     /// and in the reader's.
-    fn resolve(&self, parts: &[String], reader: &Name) -> Option<Name> {
+    pub fn resolve(&self, descriptor: &Descriptor, parts: &[String], reader: &Name) -> Option<Name> {
+        let default = self.default_database.as_ref().map(|name| stored_name(table_case(descriptor), name, true));
         let (database, schema, identifier) = match parts {
+            [database, schema, identifier] if reader.database.is_none() && default.as_ref() == Some(database) => {
+                (None, schema, identifier)
+            }
             [database, schema, identifier] => (Some(database.clone()), schema, identifier),
             [schema, identifier] if reader.database.is_none() => (None, schema, identifier),
-            [schema, identifier] => {
-                let case = self.prover.descriptor().relations.letter_case;
-                let default = stored_name(case, self.settings.default_database.as_ref()?, true);
-                (Some(reader.database.clone().filter(|own| *own == default)?), schema, identifier)
-            }
+            [schema, identifier] if reader.database == default => (default, schema, identifier),
             _ => return None,
         };
         Some(Name { database, schema: schema.clone(), identifier: identifier.clone() })

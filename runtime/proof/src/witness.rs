@@ -1,7 +1,7 @@
-//! Watches a node's work from inside its transaction, and leaves a record of it.
+//! Watches a node's work, and leaves a record of it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rabbet_context::{Context, Setting};
@@ -11,14 +11,15 @@ use rabbet_warehouse::Session;
 
 use crate::commits::Position;
 use crate::decision::Work;
-use crate::definition::{is_incremental, is_test, is_view, keeps_its_rows, key_columns, predicates};
-use crate::doubt::Doubt;
-use crate::evidence::{Evidence, compared_columns};
+use crate::definition::{is_test, is_view, key_columns, predicates};
+use crate::doubt::{Doubt, Proof, doubt, no_record};
+use crate::evidence::Evidence;
 use crate::hooks::hooks_digest;
 use crate::observer::{Committed, Observer, Reported};
 use crate::record::{Facts, Record};
+use crate::settling::Settling;
 use crate::tokens::{Dated, WriteGuard, WriteScope};
-use crate::{Prover, digest, millis};
+use crate::{Cost, Prover, digest, millis};
 
 pub struct Witness<'a> {
     prover: &'a Prover,
@@ -30,6 +31,10 @@ pub struct Witness<'a> {
     /// From before the work's snapshot, or of it.
     position: Option<Position>,
     started: Instant,
+    /// What the batches before this one were billed.
+    earlier_bytes: u64,
+    /// The value of the table's token before the work.
+    earlier_token: Option<String>,
     /// False for any batch of a model but its last.
     ends_the_work: bool,
 }
@@ -38,8 +43,8 @@ pub struct Witness<'a> {
 pub struct Conclusion {
     /// Whether the work left other rows than it found, or another view. None if that is not known.
     pub changed_rows: Option<bool>,
-    /// The part of the work's time that went to watching it.
-    pub proof_time: Duration,
+    /// The part of the work's cost that went to watching it.
+    pub proof: Cost,
 }
 
 impl Prover {
@@ -49,31 +54,46 @@ impl Prover {
         let mut position = None;
         let evidence = work.evidence.filter(|evidence| {
             let held = self.hold_inputs(node, evidence, session).map(|held| position = held);
-            held.inspect_err(|Doubt(reason)| no_record(node, reason)).is_ok()
+            held.inspect_err(|Doubt(reason)| no_record(&node.unique_id, reason)).is_ok()
         });
+        let surveyed = evidence.as_ref().filter(|_| self.tokens.surveyor().is_some() && !is_test(node));
+        let earlier_token = match surveyed.map(|it| self.aside(node, |aside| self.tokens.token(aside, &it.name))) {
+            Some(Ok(Token::Rows { value, .. })) => Some(value),
+            _ => None,
+        };
         // Unwatched, nothing would tell of a trigger, or of what a hook does.
         let is_unwatched = was_provable && evidence.is_none() && !is_test(node);
-        let writing = self.tokens.writing(if is_unwatched { WriteScope::Anything } else { work.scope });
-        let reported = Arc::new(Mutex::new(Reported { proof_time: started.elapsed(), ..Reported::default() }));
-        let session = session.clone();
-        Witness { prover: self, node, session, writing, evidence, reported, position, started, ends_the_work: true }
+        Witness {
+            prover: self,
+            node,
+            session: session.clone(),
+            writing: self.tokens.writing(if is_unwatched { WriteScope::Anything } else { work.scope }),
+            evidence,
+            reported: Arc::new(Mutex::new(Reported { proof: Cost::since(started), ..Reported::default() })),
+            position,
+            started,
+            earlier_bytes: 0,
+            earlier_token,
+            ends_the_work: true,
+        }
     }
-}
-
-fn no_record(node: &Node, reason: &str) {
-    rabbet_report::debug(format!("The build of {} proves nothing: {reason}", node.unique_id));
 }
 
 impl Witness<'_> {
     /// Makes it the witness of one batch, of work that began at `started`.
-    pub fn of_batch(mut self, started: Instant, is_last: bool) -> Self {
-        (self.started, self.ends_the_work) = (started, is_last);
+    pub fn of_batch(mut self, started: Instant, earlier_bytes: u64, is_last: bool) -> Self {
+        (self.started, self.earlier_bytes, self.ends_the_work) = (started, earlier_bytes, is_last);
         self
     }
 
-    /// The time that watching has taken so far.
-    pub fn proof_time(&self) -> Duration {
-        self.reported.lock().proof_time
+    /// What watching has cost so far.
+    pub fn proof(&self) -> Cost {
+        self.reported.lock().proof
+    }
+
+    /// What the work itself has been billed so far.
+    pub fn bytes_billed(&self) -> u64 {
+        self.session.ledger().bytes_billed.saturating_sub(self.proof().bytes)
     }
 
     /// Call in place of [`Self::conclude`] after a batch that is not the last. Says whether it was seen to read the
@@ -99,10 +119,15 @@ impl Witness<'_> {
             name: evidence.name.clone(),
             ignored_columns: evidence.ignored_columns.clone(),
             ends_the_work: self.ends_the_work,
+            wants_values: evidence.before.as_ref().is_some_and(|before| !before.digests.is_empty())
+                || evidence.is_rebuilt && !self.prover.tokens.bills_scans(),
+            earlier: self.earlier_token.clone(),
         });
         let is_plain_upsert =
             evidence.reads.own.is_none() && predicates(self.node).is_empty() && evidence.futility(self.node).is_none();
-        let key = key_columns(self.node, &observer.descriptor.relations).filter(|_| is_plain_upsert);
+        // Elsewhere the queries that look at the batch would be billed, or would read a view of it once more.
+        let can_look = is_plain_upsert && self.prover.warehouse.uses_transactions();
+        let key = key_columns(self.node, &observer.descriptor.relations).filter(|_| can_look);
 
         context.set("rabbet_witness", observer.for_jinja(key.unwrap_or_default(), context));
     }
@@ -113,70 +138,91 @@ impl Witness<'_> {
         if ran_users_macros && (self.evidence.is_some() || !is_test(node)) {
             drop(self.prover.writing_anything());
         }
+        let bytes = self.earlier_bytes.saturating_add(self.bytes_billed());
         let reported = std::mem::take(&mut *self.reported.lock());
-        let Reported { is_idempotent, committed, hooks, has_other_hooks, proof_time, .. } = reported;
-        let mut conclusion = Conclusion { changed_rows: is_test(node).then_some(false), proof_time };
-        let Some(evidence) = self.evidence.take().filter(|_| committed.is_some() || is_test(node)) else {
+        let work = Cost { time: self.started.elapsed().saturating_sub(reported.proof.time), bytes };
+        let mut conclusion = Conclusion { changed_rows: is_test(node).then_some(false), proof: reported.proof };
+        let Some(evidence) = self.evidence.take().filter(|_| reported.committed.is_some() || is_test(node)) else {
             return conclusion;
         };
-        if let NodeKind::Seed { root_path } = &node.kind
-            && self.prover.seed_digest(node, root_path).as_ref() != Ok(&evidence.facts.code)
-        {
-            no_record(node, "its file changed meanwhile");
-            return conclusion;
-        }
-        if let Some(after) = &committed {
-            conclusion.changed_rows = changed_rows(&evidence, after);
-        }
-
-        let is_as_before = conclusion.changed_rows == Some(false);
-        let is_upsert = keeps_its_rows(node) && !(is_incremental(node) && node.config.full_refresh == Some(true));
-        let unsettled = match (is_upsert, evidence.reads.own.is_some()) {
-            _ if ran_users_macros => Some("its materialization calls macros of the project's or a package's"),
-            _ if has_other_hooks => Some("at its last build, its hooks may have changed rows"),
-            (true, _) if is_idempotent || is_as_before && !evidence.is_rebuilt => None,
-            (true, _) => Some("its last run changed its table, and so may the next"),
-            (false, true) if !is_as_before => Some("it reads its own table, which its last run changed"),
-            (false, _) => None,
-        };
-        // A trigger may have changed the rows, so the build does not stand once the trigger is gone.
-        let effect =
-            committed.as_ref().and_then(|it| Some(format!("at its last build, {}", it.attributes.effect.as_ref()?)));
-        let with_digest = |setting: Setting| {
-            let value = digest(&setting.value(&self.prover.globals, node));
-            (setting, value)
-        };
-        let record = Record {
-            node: node.unique_id.clone(),
-            unsettled: evidence.futility(node).cloned().or(effect).or(unsettled.map(str::to_owned)),
-            facts: Facts { hooks: hooks_digest(self.prover.descriptor(), &hooks), ..evidence.facts },
-            stored_as: self.prover.tokens.stored_as(evidence.inputs.versions.keys()),
-            inputs: evidence.inputs.now,
-            own: committed.as_ref().map(|it| it.scanned.version.clone()).unwrap_or_default(),
-            attributes: committed.as_ref().map(|it| it.attributes.attached.clone()).unwrap_or_default(),
-            settings_read: context.settings_read().into_iter().map(with_digest).collect(),
-            is_clock_checked: false,
-            millis: millis(self.started.elapsed().saturating_sub(proof_time)),
-        };
-        self.prover.records.add(evidence.name, record);
-        if let Some(Committed { token, attributes, scanned }) = committed {
-            let rows = (!is_view(node)).then(|| Dated { scanned, since: self.position.take(), storage: None });
-            self.writing.outcome = Some((token, attributes, rows));
+        let started = Instant::now();
+        let stood = self.check_stood(&evidence).inspect_err(|Doubt(reason)| no_record(&node.unique_id, reason));
+        conclusion.proof += Cost::since(started);
+        if stood.is_ok() {
+            conclusion.changed_rows = self.record(*evidence, reported, work, context).or(conclusion.changed_rows);
         }
         conclusion
     }
-}
 
-fn changed_rows(evidence: &Evidence, after: &Committed) -> Option<bool> {
-    let before = evidence.before.as_ref()?;
-    if before.version == after.scanned.version {
-        return Some(false);
+    /// What the work rested on must be as the evidence has it.
+    fn check_stood(&self, evidence: &Evidence) -> Proof<()> {
+        match &self.node.kind {
+            NodeKind::Seed { root_path } if self.prover.seed_digest(self.node, root_path)? != evidence.facts.code => {
+                doubt("its file changed meanwhile")
+            }
+            _ => self.prover.check_inputs_stood(self.node, evidence),
+        }
     }
-    if matches!(after.token, Token::View { .. }) {
-        return Some(true);
+
+    /// Says whether the work changed the table's rows, if that is known.
+    fn record(&mut self, evidence: Evidence, reported: Reported, work: Cost, context: &Context) -> Option<bool> {
+        let (prover, node) = (self.prover, self.node);
+        let Reported { is_idempotent, wrote_nothing, committed, hooks, has_other_hooks, .. } = reported;
+        let settling = committed.as_ref().map(|after| Settling { evidence: &evidence, after, wrote_nothing });
+        let changed_rows = settling.as_ref().and_then(Settling::changed_rows);
+        let habit = settling.as_ref().filter(|_| prover.tokens.bills_scans()).and_then(Settling::habit);
+        let kept_version = settling.as_ref().and_then(Settling::kept_version).map(str::to_owned);
+
+        // A trigger may have changed the rows, so the build does not stand once the trigger is gone.
+        let effect = committed.as_ref().and_then(|it| it.attributes.effect.as_ref());
+        let taint = evidence.futility(node).cloned().or(match effect {
+            Some(effect) => Some(format!("at its last build, {effect}")),
+            _ if context.ran_users_macros() => {
+                Some("its materialization calls macros of the project's or a package's".into())
+            }
+            _ => has_other_hooks.then(|| "at its last build, its hooks may have changed rows".into()),
+        });
+        let unsettled = match &evidence.origin {
+            Some(origin) => origin.unsettled.clone(),
+            None => evidence.unsettled(node, changed_rows, is_idempotent).map(str::to_owned),
+        };
+        let with_digest = |setting: Setting| {
+            let value = digest(&setting.value(&prover.globals, node));
+            (setting, value)
+        };
+        let is_free = is_view(node) && prover.tokens.surveyor().is_some_and(|it| it.rules.metadata_is_free);
+        let work = evidence.origin.as_ref().map_or(if is_free { Cost::default() } else { work }, |origin| origin.cost);
+        let mut record = Record {
+            node: node.unique_id.clone(),
+            is_tainted: taint.is_some(),
+            unsettled: taint.or(unsettled),
+            facts: Facts { hooks: hooks_digest(prover.descriptor(), &hooks), ..evidence.facts },
+            stored_as: prover.tokens.stored_as(evidence.inputs.versions.keys()),
+            inputs: evidence.inputs.now,
+            settings_read: context.settings_read().into_iter().map(with_digest).collect(),
+            millis: millis(work.time),
+            bytes_billed: work.bytes,
+            habit,
+            cloned_from: evidence.origin.map(|origin| origin.version),
+            ..Record::default()
+        };
+        if let Some(Committed { token, attributes, mut scanned, is_by_token }) = committed {
+            let storage = is_by_token.then(|| scanned.version.clone());
+            scanned.version = kept_version.unwrap_or(scanned.version);
+            record
+                .stored_as
+                .extend(storage.clone().filter(|it| *it != scanned.version).zip(Some(scanned.version.clone())));
+            let all = attributes.columns_where(|_| true).filter(|_| is_by_token && !prover.tokens.bills_scans());
+            record.own_values = all.and_then(|all| Some((all.clone(), scanned.digests.get(&all)?.clone())));
+            (record.own, record.attributes) = (scanned.version.clone(), attributes.attached.clone());
+            record.exact_rows = attributes.exact_rows;
+            prover.note_clone(&evidence.name, &record.own, record.cloned_from.as_deref());
+            let rows = (!is_view(node)).then(|| Dated { scanned, since: self.position.take(), storage });
+            self.writing.outcome = Some((token, attributes, rows));
+        }
+        prover.records.add(evidence.name, record);
+        changed_rows
     }
-    let columns = compared_columns(&after.attributes, &evidence.ignored_columns)?;
-    Some(before.digests.get(&columns) != Some(after.scanned.digests.get(&columns)?))
 }
 
 impl Drop for Witness<'_> {

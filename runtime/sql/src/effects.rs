@@ -50,6 +50,14 @@ pub fn is_query(sql: &str, syntax: &Syntax) -> bool {
     opening(sql, syntax).find(|token| !token.is("(")).is_some_and(|verb| verb.is_any(&["select", "with"]))
 }
 
+/// Whether it is one statement that only asks the catalog.
+pub fn is_inspection(sql: &str, syntax: &Syntax) -> bool {
+    let is_single = crate::statements(sql, syntax).count() == 1;
+    is_single && opening(sql, syntax).next().is_some_and(|verb| verb.is_any(&["show", "describe", "desc"]))
+        // MySQL's `describe analyze` runs the statement after it.
+        && !code(sql, syntax).any(|token| token.is("analyze"))
+}
+
 /// What the text's first statement does to the transaction, if it succeeds.
 pub fn transaction_control(sql: &str, syntax: &Syntax) -> Option<TransactionControl> {
     let mut words = opening(sql, syntax).take_while(|token| !token.is(";"));

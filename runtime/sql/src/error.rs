@@ -29,6 +29,12 @@ pub enum Error {
     UnknownSource,
     #[error("uses `{0}`, which is not pure")]
     ImpureWord(String),
+    #[error("reads the variable `{0}`")]
+    Variable(String),
+    #[error("has a comment that the server runs")]
+    ExecutableComment,
+    #[error("has `in ({0})`, which may read a table")]
+    InTable(String),
     #[error("holds '{0}', which can be read as the clock")]
     ClockString(String),
     #[error("may read text as a `{0}` where rabbet cannot check it for the clock")]

@@ -17,23 +17,25 @@ mod parser;
 mod session_changes;
 mod settings;
 mod statements;
+mod views;
 
 pub use aliases::drop_doubled_aliases;
 pub use bindings::{bind, split_at_placeholders};
 pub use ctes::inject_ctes;
 pub use effects::{
-    TransactionControl, bare_transaction_control, is_query, may_change_session, may_change_session_besides_its_table,
-    starts_with, transaction_control,
+    TransactionControl, bare_transaction_control, is_inspection, is_query, may_change_session,
+    may_change_session_besides_its_table, starts_with, transaction_control,
 };
 pub use error::{Error, Result};
 pub use lexer::{Kind, Token, code, tokens};
 pub use lists::{key_expressions, struct_fields};
 pub use maintenance::{Maintenance, MaintenanceKind, maintenance};
 pub use meaning::meaning;
-pub use names::{Identifier, column_names, mentions_relation, name_parts, stored_name};
+pub use names::{Identifier, column_names, mentions_relation, name_parts, renamed, stored_name};
 pub use parser::usage::{Columns, ColumnsOf, IsAdded, Usage, Wanted};
 pub use parser::{Call, Mentions, Reader, TimeTypes};
 pub use rabbet_contract::{Backticks, Syntax};
 pub use session_changes::{SessionChange, session_change};
 pub use settings::LastingEffects;
 pub use statements::{Statement, append_comment, statements};
+pub use views::plain_view;

@@ -59,7 +59,7 @@ const PAIRS: [[&str; 2]; 7] = [
     ["right", "outer"],
 ];
 const HINTS: [&str; 2] = ["/*+", "--+"];
-const EXECUTABLE: [&str; 2] = ["/*!", "/*M!"];
+pub(crate) const EXECUTABLE: [&str; 2] = ["/*!", "/*M!"];
 /// Signs that join with no other token.
 const PUNCTUATION: [&str; 6] = ["(", ")", "[", "]", ",", ";"];
 /// Signs that join only with other signs, or into a number's exponent.

@@ -2,7 +2,7 @@
 
 use rabbet_contract::{Backticks, LetterCase, RelationRules, Syntax};
 
-use crate::lexer::{Kind, code, is_in_word, tokens};
+use crate::lexer::{Kind, Token, code, is_in_word, tokens};
 use crate::lists::split;
 
 /// Words that look like a column's name, and are values.
@@ -54,6 +54,38 @@ pub fn mentions_relation(sql: &str, [schema, name]: [&str; 2], syntax: &Syntax) 
     let (text, wanted) = (bare(&text), bare(&format!("{schema}.{name}")));
     let is_whole = |at: usize| !text[..at].ends_with(is_in_word) && !text[at + wanted.len()..].starts_with(is_in_word);
     text.match_indices(&wanted).any(|(at, _)| is_whole(at))
+}
+
+/// The SQL with other text for some dotted names. `rename` is offered each name's stored parts, and then fewer of them
+/// from the left, down to two. Strings and comments stay as they are.
+pub fn renamed(
+    sql: &str,
+    syntax: &Syntax,
+    rules: &RelationRules,
+    case: LetterCase,
+    rename: impl Fn(&[String]) -> Option<String>,
+) -> String {
+    let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::QuotedName);
+    let stored = |token: &Token| {
+        let quote = rules.quote_character;
+        match token.text.strip_prefix(quote).and_then(|rest| rest.strip_suffix(quote)) {
+            Some(inner) => stored_name(case, &inner.replace(&format!("{quote}{quote}"), &quote.to_string()), true),
+            None => stored_name(case, token.text, false),
+        }
+    };
+    let code: Vec<_> = code(sql, syntax).collect();
+    let (mut written, mut copied) = (String::new(), 0);
+    for dotted in code.chunk_by(|a, b| is_name(a) && b.is(".") || a.is(".") && is_name(b)) {
+        let names: Vec<_> = dotted.iter().step_by(2).take_while(|token| is_name(token)).collect();
+        let parts: Vec<_> = names.iter().map(|token| stored(token)).collect();
+        if let Some((length, text)) =
+            (2..=parts.len()).rev().find_map(|length| Some((length, rename(&parts[..length])?)))
+        {
+            written.extend([&sql[copied..names[0].start], &text]);
+            copied = names[length - 1].end();
+        }
+    }
+    written + &sql[copied..]
 }
 
 fn syntax_of_names(rules: &RelationRules) -> Syntax {

@@ -97,13 +97,13 @@ impl Session {
         answer_of(self.node().connection.run(sql, Fetch::All).map(cells::texts))
     }
 
-    fn answer_call(&self, call: &ServiceCall) -> Answer {
+    pub(crate) fn answer_call(&self, call: &ServiceCall) -> Answer {
         let resources = self.node().connection.call(call);
         answer_of(resources.map(|resources| resources.iter().map(|it| vec![Some(it.to_string())]).collect()))
     }
 }
 
-fn answer_of(rows: Result<Vec<Vec<Option<String>>>>) -> Answer {
+pub(crate) fn answer_of(rows: Result<Vec<Vec<Option<String>>>>) -> Answer {
     match rows {
         Ok(rows) => Answer { rows, error: None },
         Err(error) => Answer { rows: Vec::new(), error: error.message.lines().next().or(Some("")).map(Into::into) },

@@ -106,8 +106,9 @@ impl Session {
 
     /// Makes a macro's call of the warehouse's API.
     pub(crate) fn call_service(&self, call: &ServiceCall) -> Result<Vec<Value>> {
-        // What a call does is unknown here, so whatever vets the node's statements must see it, and doubt it.
-        let statement_check = self.node().statement_check.clone();
+        // Whatever vets the node's statements must see any other call, and doubt it.
+        let only_reads = self.warehouse.survey_rules().is_some_and(|rules| rules.reading_calls.contains(&call.method));
+        let statement_check = self.node().statement_check.clone().filter(|_| !only_reads);
         statement_check.map_or(Ok(()), |statement_check| statement_check(self, &log_text(call)))?;
         let mut node = self.node();
         node.answers.clear();

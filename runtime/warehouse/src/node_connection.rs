@@ -10,10 +10,10 @@ use rabbet_contract::ServiceCall;
 use rabbet_report::{Diagnostic, Event, Level, Result};
 use rabbet_transport::{Connection, Error, ErrorKind, Fetch, Reply, Request, TransactionState};
 
-use crate::Warehouse;
 use crate::errors::{diagnose, diagnose_in};
 use crate::metadata::{MetadataRow, RelationRow};
 use crate::turn::{State, Turn};
+use crate::{Ledger, Warehouse};
 
 /// The SQLSTATEs of a transaction that was rolled back so that another could go on.
 const CONFLICT_CODES: [&str; 2] = ["40001", "40P01"];
@@ -47,6 +47,8 @@ pub(crate) struct NodeConnection {
     /// Whether each statement whose rows are not fetched joins the queue.
     pub is_queueing: bool,
     pub needs_reset: bool,
+    /// Kept only where a survey may need it.
+    pub ledger: Ledger,
 }
 
 impl NodeConnection {
@@ -68,6 +70,7 @@ impl NodeConnection {
             queue: Vec::new(),
             is_queueing: false,
             needs_reset: false,
+            ledger: Ledger::default(),
         }
     }
 
@@ -317,6 +320,10 @@ impl NodeConnection {
                 (failure.error, sql)
             }),
         })?;
+        if self.warehouse.survey_rules().is_some() {
+            requests.iter().for_each(|request| self.ledger.sent(request.sql, &self.warehouse.descriptor().syntax));
+            self.ledger.billed(&self.statistics());
+        }
         let status = replies.last().map(|reply| reply.status.clone()).unwrap_or_default();
         Event::SqlAnswered { status, seconds: started.elapsed().as_secs_f64() }.emit();
         Ok(())

@@ -9,7 +9,7 @@ use rabbet_report::{Diagnostic, Result};
 use rabbet_transport::{Fetch, Request};
 
 use crate::metadata::TextRows;
-use crate::{Session, Warehouse, cells};
+use crate::{Ledger, Session, Warehouse, cells};
 
 /// Sees each statement of Jinja's before it is sent, and may refuse it.
 pub type StatementCheck = Arc<dyn Fn(&Session, &str) -> Result<()> + Send + Sync>;
@@ -51,6 +51,11 @@ impl Session {
         let call = call.with("database", table.database).with("schema", table.schema).with("name", table.name);
         let found = self.node().connection.call(&call.with("columns", columns)).ok()?;
         found.first()?.as_str().map(str::to_owned)
+    }
+
+    /// Of the node so far.
+    pub fn ledger(&self) -> Ledger {
+        self.node().connection.ledger.clone()
     }
 
     /// Until the node ends, or the next call.

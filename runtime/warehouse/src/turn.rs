@@ -6,7 +6,7 @@
 
 use rabbet_context::{Context, Relation, RelationKind};
 use rabbet_contract::{self as contract, Lock, LockRequest, Metadata, RelationRules, Schema};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Heading, Result};
 
 use crate::metadata::RelationRow;
 use crate::{Session, names};
@@ -127,6 +127,15 @@ impl Session {
             self.correct_cache(&watched, &rows);
         }
         true
+    }
+
+    /// After a statement has failed: rolls back, so that the node can go on another way. False if the warehouse was not
+    /// what refused, or if the node must [start over](Self::start_over).
+    pub fn recover_from_refusal(&self, context: &Context, relation: &Relation, error: &Diagnostic) -> bool {
+        let has_lost_conflict = self.node().connection.was_rolled_back_in_conflict();
+        let is_refusal = error.heading == Heading::Database && !has_lost_conflict;
+        let is_rolled_back = is_refusal && self.node().connection.roll_back().is_ok();
+        is_rolled_back && self.look_again(context, relation).is_ok()
     }
 
     /// Brings the cache up to date for the relation, which another run may have built.

@@ -44,6 +44,7 @@ class Shim:
         # The status with which a job's first poll is to fail.
         self.faults: dict[str, int] = {}
         self.jobs: dict[str, Json] = {}
+        self.result_cache: dict[tuple[str, str], object] = {}
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         if not scope["path"].startswith("/bigquery/"):
@@ -61,7 +62,7 @@ class Shim:
         path, name = scope["path"], scope["path"].rpartition("/")[2]
         if re.fullmatch(rf"{PROJECT}/datasets/hidden\w*/tables", path):
             return failure(403, "accessDenied", "Access Denied: Permission bigquery.tables.list denied on the dataset")
-        if path.endswith("/routines"):
+        if path.endswith(("/routines", ":getIamPolicy")):
             return 200, {}
         if "/queries/" in path and name in self.faults:
             return failure(self.faults.pop(name), "backendError", "Error encountered during execution. Retrying may solve the problem.")
@@ -99,8 +100,12 @@ class Shim:
             is_script = sql.lstrip().startswith("declare")
             return status, result if status != 200 else {"statistics": {"query": {} if is_script else {"schema": result["schema"]}}}
         record(project, "job", json.dumps({"labels": configuration.get("labels"), "sql": sql}))
-        for statement in dialect.billed_statements(sql):
-            record(project, "statement", statement)
+        # BigQuery answers a query from its cache while the text and the tables are the same.
+        state = self.resources.state_of_tables(sql)
+        if state is None or self.result_cache.get((project, sql)) != state:
+            for statement in dialect.billed_statements(sql):
+                record(project, "statement", statement)
+        self.result_cache[project, sql] = state
         status, answer = await self.forward(scope, job)
         if status == 200 and not answer["status"].get("errorResult"):
             self.resources.note(sql)

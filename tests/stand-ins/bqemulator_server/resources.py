@@ -5,7 +5,7 @@ from typing import Any
 
 from bqemulator.catalog.ddl_sync import _introspect_schema
 from bqemulator.storage.sql_identifiers import quoted_table_ref
-from dialect import INGESTION_TIME
+from dialect import INGESTION_TIME, rewritten
 
 Json = dict[str, Any]
 Name = tuple[str, ...]
@@ -39,10 +39,20 @@ class Resources:
                 copied = re.search(rf"copy {NAME}", clauses)
                 added.clear()
                 added |= self.additions.get(copied.groups(), {}) if copied else partitioning(clauses)
+            if kind == "view" and not alters:
+                added["view"] = {"query": re.split(r"\bas\s", sql[sql.index("create ") :], maxsplit=1)[1].rstrip("; \n")}
             if kind == "materialized view":
                 minutes = re.search(r"refresh_interval_minutes\s*=\s*([\d.]+)", clauses)
                 interval = str(int(float(minutes[1] if minutes else 30) * 60000))
                 added |= {"type": "MATERIALIZED_VIEW", "materializedView": {"enableRefresh": True, "refreshIntervalMs": interval}}
+
+    def state_of_tables(self, sql: str) -> tuple[object, ...] | None:
+        """What a cached result of the query rests on. None if it is not cached, as one of a view is not here."""
+        if not rewritten(sql).startswith("select") or re.search(r"(?i)current_|rand\(|uuid|session_user", sql):
+            return None
+        tables = [self.context.catalog.get_table(*name) for name in re.findall(NAME, sql)]
+        times = tuple(it.last_modified_time if it and it.table_type == "TABLE" else None for it in tables)
+        return times if times and all(times) else None
 
     def complete(self, table: Json) -> Json:
         name = tuple(table["tableReference"][part] for part in ("projectId", "datasetId", "tableId"))
@@ -50,7 +60,7 @@ class Resources:
             table["schema"]["fields"] = [it for it in table["schema"].get("fields", []) if it["name"] != INGESTION_TIME]
         if "schema" in table and table.get("type") == "TABLE":
             table["numRows"] = str(self.engine(f"select count(*) from {quoted_table_ref(*name)}")[0][0])
-        return self.additions.get(name, {}) | table | {key: it for key, it in self.additions.get(name, {}).items() if key == "type"}
+        return self.additions.get(name, {}) | table | {key: it for key, it in self.additions.get(name, {}).items() if key in ("type", "view")}
 
     def add_columns(self, name: Name, fields: list[Json]) -> None:
         """The emulator changes only the resource when a table's schema is patched."""

@@ -46,14 +46,15 @@ class Relation:
     keys: dict[str, Key] = field(default_factory=dict)
     row_filter: tuple[str, str] | None = None
     grants: set[tuple[str, str]] = field(default_factory=set)
-    version: int = -1
-    committed_at: float = 0
+    # Each commit's time and operation, from version 0.
+    history: list[tuple[float, str]] = field(default_factory=list)
+    created_at: float = field(default_factory=time.time)
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name.lower() == name.lower()), None)
 
-    def commit(self) -> None:
-        self.version, self.committed_at = self.version + 1, time.time()
+    def commit(self, operation: str) -> None:
+        self.history.append((time.time(), operation))
 
     def described(self, *, extended: bool) -> list[Row]:
         rows: list[Row] = [(column.name, column.type, column.comment) for column in self.columns]
@@ -73,7 +74,8 @@ TABLE = "table_catalog table_schema table_name"
 TAGGED = "catalog_name schema_name table_name"
 CONSTRAINT = "constraint_catalog constraint_schema constraint_name"
 HEADINGS = {
-    "tables": f"{TABLE} table_type data_source_format comment table_owner",
+    "tables": f"{TABLE} table_type data_source_format comment table_owner last_altered",
+    "table_privileges": f"{TABLE} grantee privilege_type",
     "views": f"{TABLE} view_definition",
     "columns": f"{TABLE} column_name ordinal_position full_data_type is_nullable comment",
     "table_tags": f"{TAGGED} tag_name tag_value",
@@ -88,7 +90,8 @@ HEADINGS = {
 
 def facts(name: Name, relations: dict[Name, Relation]) -> Iterator[tuple[str, Row]]:
     relation = relations[name]
-    yield "tables", (relation.type, None if relation.definition else "DELTA", relation.comment, "owner")
+    yield "tables", (relation.type, None if relation.definition else "DELTA", relation.comment, "owner", str(relation.created_at))
+    yield from (("table_privileges", grant) for grant in relation.grants)
     if relation.definition:
         yield "views", (relation.definition,)
     if relation.pipeline and relation.type == "MATERIALIZED_VIEW":

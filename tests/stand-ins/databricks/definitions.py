@@ -1,6 +1,7 @@
 """Statements that create, change and drop relations, held to the rules that Databricks documents for them."""
 
 import json
+import time
 from collections.abc import Callable
 
 from catalog import Column, Key, Name, Relation
@@ -57,11 +58,11 @@ def create_table(storage: Storage, target: str, columns: str, clauses: str, sele
     table = Relation(declared_columns(storage, columns) if columns else storage.columns(select))
     if old := storage.relations.get(name):
         need(old.type == "MANAGED", f"[UNSUPPORTED_FEATURE.TABLE_OPERATION] {printed(name)} is a {old.type}")
-        table.version, table.grants, table.tags, table.row_filter = old.version, old.grants, old.tags, old.row_filter
+        table.history, table.grants, table.tags, table.row_filter = [*old.history], old.grants, old.tags, old.row_filter
         for column in table.columns:
             column.mask = column.mask or (old.column(column.name) or column).mask
     read_clauses(table, clauses)
-    storage.write(name, table, select)
+    storage.write(name, table, select, "CREATE OR REPLACE TABLE AS SELECT" if select else "CREATE TABLE")
 
 
 def create_new_table(storage: Storage, target: str, columns: str, clauses: str) -> None:
@@ -72,8 +73,8 @@ def create_new_table(storage: Storage, target: str, columns: str, clauses: str) 
 def clone(storage: Storage, target: str, original: str) -> None:
     old, table = storage.relations.get(name_of(target)), storage.draft(name_of(original))
     need(not old or old.type == "MANAGED_SHALLOW_CLONE", "only a shallow clone can be replaced by one")
-    table.type = "MANAGED_SHALLOW_CLONE"
-    storage.write(name_of(target), table, f"select * from {original}")
+    table.type, table.history, table.grants = "MANAGED_SHALLOW_CLONE", [*old.history] if old else [], set()
+    storage.write(name_of(target), table, f"select * from {original}", "CLONE")
 
 
 def create_view(storage: Storage, target: str, columns: str, clauses: str, select: str) -> None:
@@ -126,7 +127,7 @@ def alter(storage: Storage, target: str, change: str, *, is_pipeline: bool = Fal
     elif parts := match(rf"unset tblproperties \(({TEXT})\)", change):
         del relation.properties[text_of(parts[0])]
     elif parts := match(r"as (.*)", change):
-        relation.definition, relation.columns = parts[0], storage.columns(parts[0])
+        relation.definition, relation.columns, relation.created_at = parts[0], storage.columns(parts[0]), time.time()
     elif change == "drop row filter":
         relation.row_filter = None
     else:
@@ -137,7 +138,7 @@ def alter(storage: Storage, target: str, change: str, *, is_pipeline: bool = Fal
     elif shape(relation) != before:
         storage.rewrite(name, relation)
     else:
-        relation.commit()
+        relation.commit("SET TBLPROPERTIES")
         storage.relations[name] = relation
 
 
@@ -211,5 +212,5 @@ DEFINITIONS: dict[str, Callable[..., None]] = {
     f"alter (?:table|view) ({NAME}) (.*)": alter,
     rf"comment on (?:table|view|column) ({NAME})(?:\.({WORD}))? is ({TEXT})": comment,
     f"(grant|revoke) ([a-z ]+) on ({NAME}) (?:to|from) ({WORD})": grant,
-    f"optimize ({NAME}).*": lambda storage, target: storage.held(name_of(target)).commit(),
+    f"optimize ({NAME}).*": lambda storage, target: storage.held(name_of(target)).commit("OPTIMIZE"),
 }

@@ -15,7 +15,7 @@ from typing import Any
 from catalog import Column, Name, Relation
 from pysail.spark import SparkConnectServer  # type: ignore[import-untyped,import-not-found,unused-ignore]
 from pyspark.sql import SparkSession  # type: ignore[import-untyped,import-not-found,unused-ignore]
-from syntax import RefusedError, literal, quoted
+from syntax import NAME, RefusedError, find, literal, names, quoted
 
 CATALOGS = ("main", "hive_metastore")
 CHECK = "delta.constraints."
@@ -51,6 +51,7 @@ class Storage:
         self.spark.client.disable_reattachable_execute()  # It costs threads and a call for each statement.
         self.spark.conf.set("spark.sql.session.timeZone", "UTC")
         self.relations: dict[Name, Relation] = {}
+        self.followed: dict[Name, object] = {}
         self.schema: Name = ()
 
     def run(self, sql: str) -> Any:
@@ -78,7 +79,7 @@ class Storage:
             raise RefusedError(f"[TABLE_OR_VIEW_NOT_FOUND] The table or view {printed(name)} cannot be found.")
         return self.relations[name]
 
-    def write(self, name: Name, table: Relation, select: str | None) -> None:
+    def write(self, name: Name, table: Relation, select: str | None, operation: str = "WRITE") -> None:
         """Puts a table with these rows in place of the old one, or fails and leaves that."""
         if table.properties.get("delta.columnMapping.mode") != "name":
             for column in (it for it in table.columns if set(it.name) & set(" ,;{}()\n\t=")):
@@ -91,7 +92,7 @@ class Storage:
         if select:
             self.run(f"insert into {scratch} {select}")
             self.check(table, scratch)
-        table.commit()
+        table.commit(operation)
         self.register(name, table)
 
     def check(self, table: Relation, rows: str) -> None:
@@ -100,27 +101,40 @@ class Storage:
             if self.query(f"select 1 from {rows} where not ({condition})").rows:
                 raise RefusedError(f"[DELTA_VIOLATE_CONSTRAINT_WITH_VALUES] {condition}")
 
-    def change(self, name: Name, sql: str) -> None:
-        """Runs a write. Under a constraint it runs on a copy, so that it can be undone."""
-        table = self.held(name)
+    def change(self, name: Name, sql: str) -> list[Any]:
+        """Runs a write, and gives its counts. Under a constraint it runs on a copy, so that it can be undone."""
+        table, operation = self.held(name), sql.split()[0].upper().replace("INSERT", "WRITE")
         if not conditions(table):
-            self.run(sql)
-            table.commit()
-            return
-        self.rewrite(name, self.draft(name))
+            counts = list(self.run(sql).collect())
+            table.commit(operation)
+            return counts
+        self.rewrite(name, self.draft(name), operation)
         try:
-            self.run(sql)
+            counts = list(self.run(sql).collect())
             self.check(table, printed(name))
         except Exception:
             self.register(name, table)
             raise
+        return counts
 
-    def rewrite(self, name: Name, table: Relation) -> None:
+    def follow_tables(self, name: Name) -> object:
+        """Sail fixes a view's rows when it is made, so one is made again if what it reads has changed. Gives that."""
+        relation = self.relations.get(name)
+        if not relation or not relation.definition:
+            return relation and (relation.location, len(relation.history))
+        read = (tuple(names(it.lower())) for (it,) in find(f"({NAME})", relation.definition))
+        state = relation.created_at, [self.follow_tables(it) for it in read if it != name]
+        if self.followed.get(name) != state:
+            self.run(f"create or replace view {printed(name)} as {relation.definition}")
+            self.followed[name] = state
+        return state
+
+    def rewrite(self, name: Name, table: Relation, operation: str = "CHANGE COLUMN") -> None:
         """Gives a table's rows the columns and constraints of `table`."""
         old = self.held(name)
         cells = (f"cast({quoted(it.name) if old.column(it.name) else 'null'} as {it.type})" for it in table.columns)
         named = ", ".join(f"{cell} as c{place}" for place, cell in enumerate(cells))
-        self.write(name, table, f"select {named} from {printed(name)}")
+        self.write(name, table, f"select {named} from {printed(name)}", operation)
 
     def draft(self, name: Name) -> Relation:
         return copy.deepcopy(self.held(name))

@@ -36,7 +36,7 @@ OWN_STATEMENTS = (
 )
 MASK = rf" mask ({NAME})(?: using columns ({LIST}))?"
 ROW_FILTER = rf"with row filter ({NAME}) on ({LIST})"
-HISTORY = rf"\(describe history ({NAME}) limit 1\)"
+HISTORY = rf"\(describe history ({NAME}) limit (\d+)\)"
 
 
 class RefusedError(Exception):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from catalog import Column, Name, Row, information
 from definitions import DEFINITIONS, name_of, need
@@ -46,6 +47,8 @@ class Warehouse:
             if parts := match(pattern, sql):
                 define(self.storage, *parts)
                 return texts("", [])
+        if answer := self.about_session(sql):
+            return answer
         sql = self.for_sail(sql, views)
         if parts := match(f"create or replace temporary view ({WORD}) as (.*)", sql):
             self.storage.columns(parts[1])
@@ -56,12 +59,21 @@ class Warehouse:
                 define(self.storage, *parts)
                 return texts("", [])
         if parts := match(f"(?:insert|merge|update|delete)[a-z ]* ({NAME}).*", sql):
-            self.write(sql, parts[0], session)
-            return Result([Column("num_affected_rows", "bigint")], [])
+            counts = self.write(sql, parts[0], session)
+            return Result([Column("num_affected_rows", "bigint")], [(row[0],) for row in counts])
         return self.show(sql, views) or self.storage.query(sql)
+
+    def about_session(self, sql: str) -> Result | None:
+        if match("set -v", sql) is not None:
+            return texts("key value meaning", [("ansi_mode", "true", ""), ("use_cached_result", "true", "")])
+        if match(r"select current_version\(\)\.dbsql_version, .*", sql) is not None:
+            return texts("dbsql_version dbr_version zone", [("2026.40", None, "UTC")])
+        return None
 
     def for_sail(self, sql: str, views: Views) -> str:
         """Sail minds the case of names, and fixes a view's rows when it is made, where Spark reads them at each use."""
+        for (read,) in find(f"(?:from|join) ({NAME})", " ".join([sql, *views.values()])):
+            self.storage.follow_tables(name_of(read))
         for name in views.keys() & {word for (word,) in find(f"({WORD})", sql)}:
             self.storage.run(f"create or replace temporary view {name} as {views[name]}")
         relations = self.storage.relations
@@ -71,14 +83,17 @@ class Warehouse:
             sql,
             lambda it: information(name_of(it)[2], relations) if name_of(it)[1] == "information_schema" else it,
         )
-        return replace(HISTORY, sql, self.history).replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
+        return replace(HISTORY, sql, self.history).replace("= current_user()", "= 'owner'").replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
 
-    def history(self, target: str) -> str:
+    def history(self, target: str, most: str) -> str:
         table = self.storage.held(name_of(target))
         need(not table.definition, f"[EXPECT_TABLE_NOT_VIEW] {target}")
-        return f"(select {table.version} as version, timestamp_millis({int(table.committed_at * 1000)}) as timestamp)"
+        commits = list(enumerate(table.history))[-int(most) :]
+        rows = ", ".join(f"({version}, {int(at * 1000)}, '{operation}')" for version, (at, operation) in commits)
+        cells = "version, timestamp_millis(at) as timestamp, operation, 'owner' as userName"
+        return f"(select {cells} from values {rows} as commits (version, at, operation))"
 
-    def write(self, sql: str, target: str, session: Session) -> None:
+    def write(self, sql: str, target: str, session: Session) -> list[Any]:
         storage, name = self.storage, name_of(target)
         table = storage.held(name)
         need(not table.pipeline, f"[EXPECT_TABLE_NOT_VIEW] {target} is a {table.type}")
@@ -94,7 +109,7 @@ class Warehouse:
             held, condition, rows, fresh = parts
             kept = f"select {held}.* from {target} as {held} left anti join {rows} as {fresh} on {condition}"
             storage.write(name, storage.draft(name), f"select * from ({kept} union all select * from {rows})")
-            return
+            return []
         if parts := match(rf"insert into {NAME} replace where (.*?\)) (select .*)", sql):
             outside = f"select 1 from ({parts[1]}) where not coalesce({parts[0]}, false)"
             need(not storage.query(outside).rows, "[DELTA_REPLACE_WHERE_MISMATCH]")
@@ -109,11 +124,12 @@ class Warehouse:
             cells = (given.get(it.name.lower(), f"null as n{place}") for place, it in enumerate(table.columns))
             rows = f"({parts[1]}) as given ({', '.join(given.values())})"
             sql = f"insert into {target} select {', '.join(cells)} from {rows}"
-        storage.change(name, sql)
+        counts = storage.change(name, sql)
         if match("merge with schema evolution .*", sql) is not None:
             table = storage.held(name)
             storage.register(name, table)
             table.columns += storage.columns(f"select * from {target}")[len(table.columns) :]
+        return counts
 
     def show(self, sql: str, views: Views) -> Result | None:
         held = self.storage.held
@@ -122,6 +138,9 @@ class Warehouse:
             columns = held(name).columns if len(name) > 1 else self.storage.columns(f"select * from {parts[0]}")
             listed = [{"name": it.name, "type": {"name": it.type}, "comment": it.comment} for it in columns]
             return texts("json_metadata", [[json.dumps({"columns": listed})]])
+        if parts := match(f"describe detail ({NAME})", sql):
+            files = Path(held(name_of(parts[0])).location).rglob("*.parquet")
+            return texts("format sizeInBytes", [("delta", str(sum(file.stat().st_size for file in files)))])
         if parts := match(f"describe (?:table )?(extended )?({NAME})", sql):
             return texts("col_name data_type comment", held(name_of(parts[1])).described(extended=bool(parts[0])))
         if parts := match(f"describe table ({WORD})", sql):

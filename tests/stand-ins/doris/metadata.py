@@ -3,7 +3,7 @@
 import re
 
 from rules import NAME, TABLE, TEXT, literal, need, rule, run_aside
-from tables import named, tables
+from tables import Table, named, tables
 
 DORIS_TYPE = r"regexp_replace(replace(column_type, 'tinyint(1)', 'boolean'), '^(medium|long)|(?<=int)\\(.*', '')"
 
@@ -58,11 +58,27 @@ def versions(found: re.Match[str]) -> str:
 
 @rule(rf"show create table ({TABLE})")
 def definition(found: re.Match[str]) -> str:
-    text = "CREATE VIEW v"
+    schema, name = (literal(part[1:-1]) for part in re.findall(NAME, found[1]))
+    query = f"select view_definition from information_schema.views where table_schema = {schema} and table_name = {name}"
+    text = f"concat('CREATE VIEW v AS ', ({query}))"
     if table := tables.get(found[1]):
         key = f"UNIQUE KEY({', '.join(table.key)})" if table.key else "DUPLICATE KEY()"
-        text = f"CREATE TABLE t (\n) ENGINE=OLAP\n{key}"
-    return f"select 't' as `Table`, {literal(text)} as `Create Table` from (select count(*) from {found[1]}) as present"
+        text = literal(f"CREATE TABLE t (\n) ENGINE=OLAP\n{key}")
+    return f"select 't' as `Table`, {text} as `Create Table` from (select count(*) from {found[1]}) as present"
+
+
+@rule(rf"create row policy \w+ on ({TABLE}) .* using \((.*)\)")
+def add_policy(found: re.Match[str]) -> str:
+    """It is only recorded, and hides no row."""
+    tables[found[1]].policy = found[2]
+    return "do 0"
+
+
+@rule(rf"explain select \* from ({TABLE})")
+def plan(found: re.Match[str]) -> str:
+    table = tables.get(found[1], Table())
+    conditions = filter(None, ["(__DORIS_DELETE_SIGN__[#1] = 0)" if table.key else "", table.policy])
+    return f"select {literal(f'PREDICATES: {it}' if (it := ' AND '.join(conditions)) else '0:VOlapScanNode')}"
 
 
 @rule("show frontends")

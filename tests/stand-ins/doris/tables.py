@@ -26,6 +26,7 @@ class Table:
     version: int = 0
     last_job: int = 0
     has_boolean: bool = False
+    policy: str = ""
     # Of a materialized view.
     definition: Definition | None = None
 
@@ -81,7 +82,7 @@ def insert(found: re.Match[str]) -> str:
     return together(f"delete from {name} where exists (select 1 from ({rows}) as incoming where {same})", found[0])
 
 
-@rule(rf"delete from ({TABLE}) .*")
+@rule(rf"(?:delete from|truncate table) ({TABLE}).*")
 def delete(found: re.Match[str]) -> str:
     written(found[1])
     return found[0]

@@ -15,7 +15,7 @@ import uuid
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
-from catalog import Json
+from catalog import Json, state_of_tables
 from fakesnow.instance import FakeSnow
 from session import STAGE, STAGE_KEY, Session, without_comments
 from snowflake.connector.constants import EncryptionMetadata
@@ -27,16 +27,21 @@ WAREHOUSE = FakeSnow()
 TURN = threading.Lock()
 SESSIONS: dict[str, Session] = {}
 FAULT = re.compile(r"fail once with (\d+)")
+RESULT_CACHE: dict[tuple[str, str], object] = {}
 FAILED_ONCE: set[tuple[str, str]] = set()
 NEEDS_WAREHOUSE = re.compile(
-    r"(?!select count\(\*\) from [\w.]+$|.*\blimit 0\s*$)"
+    r"(?!select count\(\*\) from \S+$|.*\blimit 0\s*$)"
     r"((select|with|\().*\bfrom\b|insert|merge|delete|update|copy|create[a-z\s]* table\s.*\bas\b).*",
     re.DOTALL | re.IGNORECASE,
 )
 
 
 def record(user: str, kind: str, text: str = "") -> None:
-    is_billed = NEEDS_WAREHOUSE.fullmatch(without_comments(text)) is not None
+    """Snowflake answers a query from its cache while the text and the tables are the same."""
+    state = state_of_tables(without_comments(text))
+    is_cached = state is not None and RESULT_CACHE.get((user, text)) == state
+    RESULT_CACHE[user, text] = state
+    is_billed = NEEDS_WAREHOUSE.fullmatch(without_comments(text)) is not None and not is_cached
     with open(sys.argv[2], "a") as journal:
         print(json.dumps({"who": user, "kind": kind, "is_billed": is_billed, "text": text}), file=journal)
 

@@ -1,11 +1,14 @@
 """What Snowflake knows of its objects and fakesnow does not, and the `show` commands that tell it."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 Json = dict[str, Any]
+# Stands for Snowflake's clock.
+MOMENTS = itertools.count(1)
 
 
 @dataclass
@@ -16,6 +19,13 @@ class Facts:
     # Of a dynamic table, which is kept as a view.
     settings: dict[str, str] | None = None
     grants: set[tuple[str, str]] = field(default_factory=set)
+    # A view's statement.
+    text: str | None = None
+    row_policies: list[str] = field(default_factory=list)
+    # By column.
+    masks: dict[str, str] = field(default_factory=dict)
+    created: int = field(default_factory=lambda: next(MOMENTS))
+    committed: int = 0
 
 
 # By each object's whole name, in upper case.
@@ -67,8 +77,33 @@ def dynamic_tables(name: str, schema: str) -> Json:
     return texts(f"name database_name schema_name {columns}", rows)
 
 
-def tables(name: str, schema: str) -> Json:
-    return texts("name kind", [[name, "TRANSIENT" if facts(f"{schema}.{name}").is_transient else "TABLE"]])
+def show(kinds: str, name: str, schema: str, listed: Iterable[Sequence[str]]) -> Json:
+    """`show tables like` and its kin, for a pattern that is one name."""
+    rows = []
+    for found, kind in (it for it in listed if it[0].upper() == name.upper()):
+        known, flag = facts(f"{schema}.{found}"), "NY"
+        is_dynamic = known.settings is not None
+        if kinds == ("views" if kind == "VIEW" and not is_dynamic else "tables"):
+            flags = flag[is_dynamic], flag[known.is_iceberg]
+            rows.append([found, "TRANSIENT" if known.is_transient else kind, str(known.created), known.text, "1024", *flags])
+    return texts("name kind created_on text bytes is_dynamic is_iceberg", rows)
+
+
+def plan(name: str, columns: Iterable[str]) -> Json:
+    """That of `select *`."""
+    known = facts(name)
+    shown = ", ".join("'***'" if column in known.masks else column for column in columns)
+    scan = "DynamicSecureView" if known.row_policies else "TableScan"
+    return texts("operation expressions", [("GlobalStats", None), ("Result", shown), (scan, None)])
+
+
+def state_of_tables(sql: str) -> tuple[object, ...] | None:
+    """What a cached result of the query rests on. None if it is not cached, as one of a view is not here."""
+    read = [FACTS.get(stored(name)) for name in re.findall(r"(?i)\b(?:from|join)\s+(\S+\.\S+)", sql)]
+    if not re.match(r"(?i)select\b", sql) or re.search(r"(?i)current_|random|uuid|sysdate", sql):
+        return None
+    states = tuple((it.created, it.committed) if it and not it.text else None for it in read)
+    return states if states and all(states) else None
 
 
 def grants(name: str) -> Json:

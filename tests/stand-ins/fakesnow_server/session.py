@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import catalog
-from catalog import FACTS, Facts, Json, UnlistableError, facts, stored, texts
+from catalog import FACTS, MOMENTS, Facts, Json, UnlistableError, facts, stored, texts
 from fakesnow.dialect import parse_one
 from fakesnow.rowtype import describe_as_rowtype
 from fakesnow.statement_type import statement_type_id
@@ -22,10 +22,10 @@ from fakesnow.statement_type import statement_type_id
 PORT = int(sys.argv[1])
 STAGE = Path(tempfile.mkdtemp())
 STAGE_KEY = base64.b64encode(os.urandom(16)).decode()
-POLICIES: list[tuple[str, str]] = []
 EPOCH = datetime.datetime(1970, 1, 1)
 COPY = 0x3600
 NAME = r'((?:"(?:[^"]|"")*"|[\w$.])+)'
+CHANGE = rf"(?i)(?:(?:insert(?: overwrite)?|merge|copy)\s+into|delete\s+from|update|truncate table|alter\s+table)\s+{NAME}"
 CLOCK = {"YYYY": "%Y", "MM": "%m", "DD": "%d", "HH24": "%H", "MI": "%M", "SS": "%S", "FF6": "%f", "FF9": "%n"}
 
 
@@ -92,6 +92,8 @@ class Session:
     def run(self, sql: str) -> Json:
         sql = without_comments(sql)
         self.refuse_wrong_words(sql)
+        if changed := re.match(CHANGE, sql):
+            facts(changed[1]).committed = next(MOMENTS)
         supplied: dict[str, Callable[..., Json]] = {
             r"|comment on .*|alter [\w\s]*table \S+\s+(?:cluster by|resume|refresh|set comment|alter\s+\S*\s*\S+ comment).*": dict,
             rf"use (role|warehouse|schema) {NAME}": self.use,
@@ -99,7 +101,12 @@ class Session:
             rf"show objects in {NAME}.*": self.show_objects,
             r"show user functions in .*": lambda: texts("catalog_name schema_name name is_builtin", []),
             rf"show dynamic tables like '(.*)' in schema {NAME}": catalog.dynamic_tables,
-            rf"show tables like '(.*)' in schema {NAME}": catalog.tables,
+            rf"show (tables|views|streams) like '(.*)' in schema {NAME}": self.show_like,
+            r"show databases": lambda: texts("name origin", [(self.place["databaseName"], "")]),
+            r"show parameters": lambda: texts("key value", ((key, str(it)) for key, it in self.parameters.items())),
+            r"show future grants in schema .*": lambda: texts("privilege grant_on grantee_name", []),
+            rf"explain select \* from {NAME}": lambda name: catalog.plan(name, (it[0] for it in self.describe(name)["rowset"])),
+            rf"alter table {NAME} modify column {NAME} set masking policy {NAME}": self.mask,
             rf"show grants on {NAME}": catalog.grants,
             rf"(grant|revoke) (\w+) on {NAME} (?:to|from) {NAME}": catalog.change_grant,
             rf"create\s+(or replace\s+)?((?:(?:temporary|transient|dynamic|iceberg|secure)\s+)*)(table|view)\s+{NAME}(.*)": self.create,
@@ -134,16 +141,18 @@ class Session:
             raise TypeError("SQL compilation error: Iceberg tables, and only those, take ALTER ICEBERG TABLE")
 
     def with_known_functions(self, sql: str) -> str:
-        # fakesnow keeps no times of change, so a digest of the rows stands in for the last commit.
-        def digest(call: re.Match[str]) -> str:
-            return repr(str(self.duckdb(f"select count(*), sum(hash(t)) from {call[1]} as t")[0]))
+        def last_commit(call: re.Match[str]) -> str:
+            self.describe(call[1])
+            return str(facts(call[1]).committed)
 
         def formatted(call: re.Match[str]) -> str:
             pattern = re.sub("|".join(CLOCK), lambda part: CLOCK[part[0]], call[2])
             day = "" if "YYYY" in call[2] else "date '1970-01-01' + "
             return f"strftime({day}{call[1]}, '{pattern}')"
 
-        sql = re.sub(r"system\$last_change_commit_time\('(.*?)'\)", digest, sql)
+        sql = re.sub(r"system\$last_change_commit_time\('(.*?)'\)", last_commit, sql)
+        sql = re.sub(r"hash_agg\((.*?)\) as", r"sum(hash(\1))::varchar as", sql)
+        sql = sql.replace("current_version()", "'9.0.0'").replace("to_varchar(current_date, 'YYYY-MM-DD')", "current_date::varchar")
         sql = re.sub(rf"convert_timezone\('UTC', ({NAME}(\(\))?)\)", r"\1", sql)
         sql = re.sub(rf"to_varchar\({NAME}, 'S0\.0+EE'\)", r"printf('%+.16E', \1)", sql)
         sql = re.sub(rf"to_varchar\({NAME}, '((?:YYYY|HH24).*?)'\)", formatted, sql)
@@ -167,6 +176,12 @@ class Session:
         return texts("created_on name", [(None, name) for (name,) in self.duckdb(listing)])
 
     def show_objects(self, schema: str) -> Json:
+        return catalog.objects(schema, self.listed(schema))
+
+    def show_like(self, kinds: str, name: str, schema: str) -> Json:
+        return catalog.show(kinds.lower(), name, schema, self.listed(schema))
+
+    def listed(self, schema: str) -> list[Any]:
         """A schema with `hidden` in its name is one that the role has no right to."""
         database, name = stored(schema).split(".")
         if "HIDDEN" in name or [None, name] not in self.show_schemas(database)["rowset"]:
@@ -174,7 +189,7 @@ class Session:
         within = f"database_name = '{database}' and schema_name = '{name}'"
         listing = f"""select table_name, 'TABLE' from duckdb_tables() where {within}
             union all select view_name, 'VIEW' from duckdb_views() where {within} order by 1"""
-        return catalog.objects(schema, self.duckdb(listing))
+        return self.duckdb(listing)
 
     def create(self, replaces: str | None, words: str, kind: str, name: str, rest: str) -> Json:
         """Keeps the columns and the query, and records the rest."""
@@ -187,6 +202,8 @@ class Session:
             raise TypeError("SQL compilation error: an Iceberg table needs a BASE_LOCATION")
         if "dynamic" in words:
             made.settings, kind = catalog.dynamic_settings(clauses), "view"
+        if kind == "view":
+            made.text = f"create or replace {words}view {name}{rest}"
         if held and "copy grants" in clauses:
             made.grants = held.grants
         if nanoseconds := re.fullmatch(r"(.*) as timestamp_ntz\(9\)\)(.*)", "".join(query), flags=re.DOTALL):
@@ -229,9 +246,7 @@ class Session:
         return self.engine(f"insert into {table} {columns} select * from {self.place['databaseName']}.main.overwriting")
 
     def swap(self, first: str, second: str) -> Json:
-        # A policy goes with its table.
-        other = {stored(first): stored(second), stored(second): stored(first)}
-        POLICIES[:] = [(other.get(table, table), policy) for table, policy in POLICIES]
+        FACTS[stored(first)], FACTS[stored(second)] = facts(second), facts(first)
         aside = f"{first.rpartition('.')[0]}.swapping"
         self.engine(f"alter table {first} rename to swapping")
         self.engine(f"alter table {second} rename to {first.rpartition('.')[2]}")
@@ -253,12 +268,16 @@ class Session:
 
     def protect(self, table: str, policy: str) -> Json:
         """The policy is only recorded, and hides no row."""
-        POLICIES.append((stored(table), policy))
+        facts(table).row_policies.append(policy)
+        return {}
+
+    def mask(self, table: str, column: str, policy: str) -> Json:
+        """It, too, is only recorded."""
+        facts(table).masks[stored(column)] = policy
         return {}
 
     def policies(self, table: str) -> Json:
-        rows = [[policy] for name, policy in POLICIES if name == stored(table)]
-        return texts("POLICY_NAME", rows)
+        return texts("POLICY_NAME", [[policy] for policy in facts(table).row_policies])
 
     def set_zone(self, name: str) -> Json:
         self.parameters["TIMEZONE"] = name
@@ -277,7 +296,11 @@ class Session:
             self.engine(f"select 1 from {name} limit 0")
         except Exception as error:
             raise LookupError(f"Table '{name}' does not exist or not authorized.") from error
-        return self.engine(f"describe table {name}")
+        described = self.engine(f"describe table {name}")
+        place = [column["name"] for column in described["rowtype"]].index("policy name")
+        for row in described["rowset"]:
+            row[place] = facts(name).masks.get(row[0])
+        return described
 
     def merge(self, sql: str) -> Json:
         """fakesnow splits a merge into steps that lose rows with a null key. Its DuckDB has the whole statement."""

@@ -45,6 +45,10 @@ pub enum Call {
     RowPolicies {
         of: Name,
     },
+    /// The grants on a table or a view itself.
+    AccessPolicy {
+        of: Name,
+    },
     /// A small table's rows, each as the list of its cells.
     Rows {
         of: Name,
@@ -91,6 +95,10 @@ impl Call {
                 Ok(for_each(&tables, |name| name.find(jobs))?.into_iter().flatten().collect())
             }
             Self::RowPolicies { of } => list(jobs, &format!("{}/rowAccessPolicies", of.url(jobs)), "rowAccessPolicies"),
+            Self::AccessPolicy { of } => {
+                let request = Request::post(format!("{}:getIamPolicy", of.url(jobs)), Resend::Freely).json(&json!({}));
+                Ok(vec![answer(&jobs.api.send(request, &jobs.interrupt)?)?])
+            }
             Self::Rows { of } => {
                 let cells =
                     |row: Value| Value::Array(row.as_object().cloned().map(values::members).unwrap_or_default());

@@ -6,6 +6,7 @@ use rabbet_transport::{Cell, ErrorKind, Fetch, TransactionState};
 use serde_json::json;
 
 use crate::support::Project;
+use crate::unchanged::anywhere;
 
 #[test]
 pub fn it_conforms() {
@@ -19,6 +20,30 @@ pub fn it_passes_its_own_cases() {
         .rabbet(&format!("adapter test --cases '{folder}' --select mysql"))
         .exits_with(0)
         .prints(" 0 failed");
+}
+
+/// Runs the test in schemas that are named after a project's own, and then drops them.
+fn in_own_schemas<T>(test: impl FnOnce(anywhere::Output) -> T) {
+    let project = Project::on_mysql();
+    let (home, prefix) = (project.database().output(), project.database().schema());
+    test(&|schema| {
+        let mut output = home.clone();
+        output["schema"] = format!("{prefix}_of_{schema}").into();
+        output
+    });
+    for schema in project.rows(&format!("show databases like '{prefix}\\_of\\_%'")).concat() {
+        project.execute(&format!("drop database {schema}"));
+    }
+}
+
+#[test]
+pub fn skipping_equals_a_full_run() {
+    in_own_schemas(|output| anywhere::skipping_equals_a_full_run(output, 7, ""));
+}
+
+#[test]
+pub fn a_slim_run_clones() {
+    in_own_schemas(anywhere::a_slim_run_clones);
 }
 
 #[test]

@@ -38,10 +38,10 @@ impl Declared {
         let extracts = adapter.exports(Interface::Copying)?
             && !is_refusal(code.read(&read).err())
             && !is_refusal(code.land(&[Kind::Text]).err());
-        let proof = descriptor.capabilities.transactional_ddl
-            && descriptor.proof.parser.is_some()
+        let in_transaction = descriptor.capabilities.transactional_ddl
             && adapter.exports(Interface::Proof)?
             && !code.proof(&ProofQuestion::Surroundings).is_ok_and(|statements| statements.is_empty());
+        let proof = descriptor.proof.parser.is_some() && (in_transaction || descriptor.proof.survey.is_some());
         let mut declared = Self::of(descriptor);
         (declared.by_name["proof"], declared.by_name["extracts"]) = (proof.into(), extracts.into());
         Ok(declared)

@@ -14,6 +14,8 @@ const SLOWEST_SHOWN: usize = 5;
 #[derive(Clone, Copy)]
 pub struct Summary<'a> {
     pub manifest: &'a Manifest,
+    /// Whether the warehouse needs no compute for a proof.
+    pub is_metadata_free: bool,
 }
 
 fn noun(kind: ResourceType) -> String {
@@ -118,7 +120,8 @@ impl Summary<'_> {
             blank_line();
             rabbet_report::info(format!("Skipped the work of {nodes} ({}).", reasons.join(", ")));
         }
-        if let Some(savings) = crate::savings::summary(&results.iter().map(|it| &it.outcome).collect::<Vec<_>>()) {
+        let outcomes: Vec<_> = results.iter().map(|result| &result.outcome).collect();
+        if let Some(savings) = crate::savings::summary(&outcomes, self.is_metadata_free) {
             if reasons.is_empty() {
                 blank_line();
             }

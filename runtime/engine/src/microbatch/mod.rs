@@ -55,6 +55,9 @@ impl Worker<'_, '_> {
 
     pub fn microbatch(&self, model: &Arc<Node>, log: NodeLog) -> Result<NodeOutcome> {
         let calendar = Calendar(model.config.batch_size.ok_or_else(|| missing_config("batch_size"))?);
+        if let Some(prover) = &self.run.prover {
+            self.start_from_clone(prover, model)?;
+        }
         let earlier = self.run.retry.and_then(|retry| retry.batches.get(&model.unique_id));
         let windows = match earlier {
             Some(earlier) => earlier.failed.iter().map(|batch| batch.0).collect(),

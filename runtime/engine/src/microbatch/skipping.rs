@@ -5,17 +5,17 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rabbet_context::Context;
 use rabbet_manifest::{Compiled, Node};
-use rabbet_proof::{Conclusion, Prover, Witness};
+use rabbet_proof::{Conclusion, Cost, Prover, Witness};
 use rabbet_report::Result;
 
 use super::Batches;
-use crate::nodes::{Due, proof_time, verified};
+use crate::nodes::{Due, Reuse, proof_cost, verified};
 use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
@@ -27,9 +27,10 @@ pub(super) struct Watch<'a> {
     due: Due,
     /// Each batch's SQL, as it was when the decision was made.
     queries: Vec<String>,
-    deciding: Duration,
-    /// The time that went to watching the batches before the last.
-    watching: Mutex<Duration>,
+    deciding: Cost,
+    /// What went to watching the batches before the last, and what those were billed.
+    watching: Mutex<Cost>,
+    bytes_billed: AtomicU64,
     started: Instant,
     is_sound: AtomicBool,
     conclusion: Mutex<Conclusion>,
@@ -38,7 +39,7 @@ pub(super) struct Watch<'a> {
 impl<'a> Batches<'a> {
     /// All the batches as one query, and each by itself. None if they cannot be known before they run.
     fn compile_on_trial(&self, worker: &Worker) -> Result<Option<(NodeProgress, Vec<String>)>> {
-        let can_skip = worker.run.workspace.warehouse.builds_atomically() && !self.continues;
+        let can_skip = worker.run.workspace.warehouse.can_witness() && !self.continues;
         if !can_skip || !(1..=MOST_BATCHES).contains(&self.windows.len()) || !worker.has_table(self.model)? {
             return Ok(None);
         }
@@ -65,23 +66,34 @@ impl<'a> Batches<'a> {
         prover: &'a Prover,
     ) -> Result<ControlFlow<NodeOutcome, Option<Watch<'a>>>> {
         let started = Instant::now();
-        let Some((whole, queries)) = self.compile_on_trial(worker)? else { return Ok(ControlFlow::Continue(None)) };
-        Ok(match worker.due(prover, self.model, &whole, Status::Success)? {
-            ControlFlow::Break(skipped) => ControlFlow::Break(skipped.with_proof_time(started.elapsed())),
-            ControlFlow::Continue(due) => {
-                let (deciding, is_sound, conclusion) = (started.elapsed(), AtomicBool::new(true), Mutex::default());
-                ControlFlow::Continue(Some(Watch {
-                    prover,
-                    due,
-                    queries,
-                    deciding,
-                    watching: Mutex::default(),
-                    started: Instant::now(),
-                    is_sound,
-                    conclusion,
-                }))
+        let (due, queries) = loop {
+            let Some((mut whole, queries)) = self.compile_on_trial(worker)? else {
+                return Ok(ControlFlow::Continue(None));
+            };
+            let due = match worker.due(prover, self.model, &whole, Status::Success)? {
+                ControlFlow::Break(skipped) => return Ok(ControlFlow::Break(skipped.with_proof(Cost::since(started)))),
+                ControlFlow::Continue(due) => due,
+            };
+            match worker.reuse(prover, self.model, &due.work, &mut whole)? {
+                Reuse::Cloned(cloned) => {
+                    worker.update_mark(self.model);
+                    return Ok(ControlFlow::Break(cloned.with_proof(Cost::since(started))));
+                }
+                Reuse::None => break (due, queries),
+                Reuse::Changed => {}
             }
-        })
+        };
+        Ok(ControlFlow::Continue(Some(Watch {
+            prover,
+            deciding: Cost { time: started.elapsed(), bytes: due.work.bytes_on_proof },
+            due,
+            queries,
+            watching: Mutex::default(),
+            bytes_billed: AtomicU64::new(0),
+            started: Instant::now(),
+            is_sound: AtomicBool::new(true),
+            conclusion: Mutex::default(),
+        })))
     }
 }
 
@@ -92,7 +104,8 @@ impl<'a> Watch<'a> {
             drop(self.prover.writing_anything());
         }
         let witness = self.prover.witness(batches.model, self.due.work.clone(), &worker.session);
-        witness.of_batch(self.started + *self.watching.lock(), self.is_last(position))
+        let started = self.started + self.watching.lock().time;
+        witness.of_batch(started, self.bytes_billed.load(Ordering::SeqCst), self.is_last(position))
     }
 
     pub fn finish_batch(&self, witness: Witness, position: usize, context: &Context) {
@@ -100,7 +113,8 @@ impl<'a> Watch<'a> {
             *self.conclusion.lock() = witness.conclude(context);
             return;
         }
-        *self.watching.lock() += witness.proof_time();
+        *self.watching.lock() += witness.proof();
+        self.bytes_billed.fetch_add(witness.bytes_billed(), Ordering::SeqCst);
         if !witness.vouch(context) {
             self.spoil();
         }
@@ -114,8 +128,8 @@ impl<'a> Watch<'a> {
     pub fn finish(&self, model: &Node, outcome: NodeOutcome) -> Result<NodeOutcome> {
         let conclusion = self.conclusion.lock();
         let would_save = self.due.would_save.filter(|_| outcome.status == Status::Success);
-        let proof_time = proof_time(self.deciding, *self.watching.lock() + conclusion.proof_time, would_save);
-        Ok(verified(model, outcome, Status::Success, &conclusion, would_save)?.with_proof_time(proof_time))
+        let proof = proof_cost(self.deciding, *self.watching.lock() + conclusion.proof, would_save);
+        Ok(verified(model, outcome, Status::Success, &conclusion, would_save)?.with_proof(proof))
     }
 
     fn is_last(&self, position: usize) -> bool {

@@ -17,8 +17,12 @@ fn is_incremental(node: &Node) -> bool {
 impl Worker<'_, '_> {
     /// Reads the marks before the node's turn, in which a statement would have to wait. Says whether it needs them.
     pub(super) fn load_marks(&self, node: &Node) -> Result<bool> {
-        let relation = self.run.workspace.globals.node_relation(node);
-        if self.needs_marks(node)? { self.load_marks_beside(&relation).map(|()| true) } else { Ok(false) }
+        let (workspace, needs_marks) = (self.run.workspace, self.needs_marks(node)?);
+        // With no turn to wait for, they can be read once the node is known to run. A skip then wakes no warehouse.
+        if needs_marks && (self.run.prover.is_none() || workspace.warehouse.uses_transactions()) {
+            self.load_marks_beside(&workspace.globals.node_relation(node))?;
+        }
+        Ok(needs_marks)
     }
 
     /// An ordinary incremental model replaces nothing, so an idle one asks nothing. Nor does a view that replaces no
@@ -43,6 +47,7 @@ impl Worker<'_, '_> {
         }
         let Some(existing) = self.session.get_relation(context, &relation)? else { return Ok(()) };
         let is_table = existing.kind == Some(RelationKind::Table);
+        self.load_marks_beside(&relation)?;
         let mark = self.mark_of(&relation)?.filter(|_| is_table);
         let former = match mark {
             None => return self.refuse_to_replace_source(node, context, &existing),
@@ -144,7 +149,7 @@ impl Worker<'_, '_> {
     }
 
     /// Call once the node is built. Its rows are right without the mark, so a failure here fails nothing.
-    pub(super) fn update_mark(&self, node: &Node) {
+    pub fn update_mark(&self, node: &Node) {
         let relation = self.run.workspace.globals.node_relation(node);
         let update = || {
             let held = self.mark_of(&relation)?;

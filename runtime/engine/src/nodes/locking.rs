@@ -37,7 +37,7 @@ impl Worker<'_, '_> {
             self.session.await_turn(&context, &relation)?;
             match work() {
                 Ok(outcome) => {
-                    if has_marks {
+                    if has_marks && outcome.skip_reason() != Some("unchanged") {
                         self.update_mark(node);
                     }
                     return Ok(outcome);

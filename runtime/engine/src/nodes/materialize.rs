@@ -35,7 +35,7 @@ impl Materialized {
         Ok(NodeOutcome::from_response(&response))
     }
 
-    fn cache_relations(&self, worker: &Worker) -> Result<()> {
+    pub(super) fn cache_relations(&self, worker: &Worker) -> Result<()> {
         if self.context.node().is_some_and(|node| node.as_function().is_some()) {
             return Ok(());
         }
@@ -72,8 +72,43 @@ impl Worker<'_, '_> {
         progress: &mut NodeProgress,
         adjust: impl FnOnce(&Context),
     ) -> Result<Materialized> {
+        let globals = &self.run.workspace.globals;
+        let definition = globals.materialization(name)?;
+        let adjust = |node: &Arc<Node>, context: &Context| {
+            adjust(context);
+            if globals.is_built_in(&definition.package) {
+                crate::overrides::refuse_uncalled_steps(name, node, context)?;
+            }
+            Ok(())
+        };
+        self.run_steps(name, node, options, progress, adjust, |context| context.call(definition, Args::default()))
+    }
+
+    /// As [`Self::materialize`], with other steps in place of the materialization's.
+    pub(super) fn materialize_by(
+        &self,
+        node: &Node,
+        progress: &mut NodeProgress,
+        adjust: impl FnOnce(&Context),
+        steps: impl FnOnce(&Context) -> Result<Value>,
+    ) -> Result<Materialized> {
+        let adjust = |_: &Arc<Node>, context: &Context| {
+            adjust(context);
+            Ok(())
+        };
+        self.run_steps(&node.config.materialized, node, NodeOptions::default(), progress, adjust, steps)
+    }
+
+    fn run_steps(
+        &self,
+        name: &str,
+        node: &Node,
+        options: NodeOptions,
+        progress: &mut NodeProgress,
+        adjust: impl FnOnce(&Arc<Node>, &Context) -> Result<()>,
+        steps: impl FnOnce(&Context) -> Result<Value>,
+    ) -> Result<Materialized> {
         let workspace = self.run.workspace;
-        let definition = workspace.globals.materialization(name)?;
         let run_path = options.run_path.unwrap_or_else(|| workspace.sql_path(Folder::Run, node, None));
         let options = NodeOptions { run_path: Some(workspace.project.root.join(&run_path)), ..options };
 
@@ -81,13 +116,10 @@ impl Worker<'_, '_> {
         resolve_foreign_keys(&mut node, self.run)?;
         let node = Arc::new(node);
         let context = self.context(node.clone(), options);
-        adjust(&context);
-        if workspace.globals.is_built_in(&definition.package) {
-            crate::overrides::refuse_uncalled_steps(name, &node, &context)?;
-        }
+        adjust(&node, &context)?;
         context.call_macro("rabbet_configure_session", Args::default())?;
         self.refuse_to_replace_rows(&node, &context)?;
-        let returned = context.call(definition, Args::default());
+        let returned = steps(&context);
         if context.has_written() {
             progress.compiled_mut().build_path = Some(run_path.to_string_lossy().into_owned());
         }

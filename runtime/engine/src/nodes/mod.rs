@@ -12,6 +12,7 @@ mod marks;
 mod materialize;
 mod plan;
 mod preview;
+mod reuse;
 mod row_diff;
 mod unchanged;
 mod unit_test;
@@ -21,7 +22,8 @@ use std::sync::Arc;
 pub use marks::Marks;
 use rabbet_manifest::{Language, Node, NodeKind, Resource};
 use rabbet_report::{Diagnostic, NodeStage, Result};
-pub use unchanged::{Due, proof_time, verified};
+pub use reuse::Reuse;
+pub use unchanged::{Due, proof_cost, verified};
 
 use crate::log::{self, NodeLog};
 use crate::results::{Moment, NodeOutcome, NodeProgress, Status};

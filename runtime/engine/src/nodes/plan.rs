@@ -68,9 +68,13 @@ impl Worker<'_, '_> {
             Decision::Awaits(input) => {
                 planned(PlanAction::Maybe, format!("it runs if the work on {input} changes that"))
             }
+            Decision::Run(work) if work.origin().is_some() => {
+                prover.expect_write(&self.run.workspace.globals.node_relation(node));
+                planned(PlanAction::Skip, "cloned")
+            }
             Decision::Run(Work { reason, always_runs: false, .. }) => planned(PlanAction::Run, reason),
-            Decision::Run(Work { reason, last_time, remedy, .. }) => {
-                let cost = last_time.map(|time| format!("that costs {:.2}s a run", time.as_secs_f64()));
+            Decision::Run(Work { reason, last_cost, remedy, .. }) => {
+                let cost = last_cost.map(|cost| format!("that costs {} a run", crate::savings::shown(cost)));
                 always([Some(&*reason), cost.as_deref(), remedy].into_iter().flatten().collect::<Vec<_>>().join("; "))
             }
         })

@@ -2,33 +2,35 @@
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 use rabbet_context::NodeOptions;
 use rabbet_manifest::Node;
-use rabbet_proof::{Conclusion, Decision, Prepared, Prover, Skip, Work};
+use rabbet_proof::{Conclusion, Cost, Decision, Prepared, Prover, Skip, Terms, Work};
 use rabbet_report::{Diagnostic, Location, Result};
 use rabbet_warehouse::Execute;
 
 use super::materialize::Materialized;
+use super::reuse::Reuse;
 use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::{Job, Worker};
 use crate::workspace::Workspace;
 
 pub struct Due {
     pub work: Work,
-    /// The node's last time, if it runs only because of `--verify-skips`.
-    pub would_save: Option<Duration>,
+    /// The node's last cost, if it runs only because of `--verify-skips`.
+    pub would_save: Option<Cost>,
 }
 
 impl Workspace {
     pub fn prover(&self, job: Job, selected_nodes: usize) -> Option<Prover> {
         let (Self { globals, manifest, warehouse, .. }, flags) = (self, self.flags());
         let is_asked = (flags.skip_unchanged || flags.verify_skips) && !flags.empty;
-        (job == Job::Plan || job == Job::Build && is_asked).then(|| {
-            Prover::new(globals.clone(), manifest.clone(), warehouse.clone(), flags.full_refresh, selected_nodes)
-        })
+        let reuses = flags.defer && !flags.verify_skips && flags.sample.is_none();
+        let terms = Terms { full_refresh: flags.full_refresh, reuses, selected_nodes };
+        (job == Job::Plan || job == Job::Build && is_asked)
+            .then(|| Prover::new(globals.clone(), manifest.clone(), warehouse.clone(), terms))
     }
 }
 
@@ -71,8 +73,7 @@ impl Worker<'_, '_> {
     /// The build renders its hooks again, each in its turn.
     fn render_hooks(&self, node: &Node, progress: &NodeProgress) -> Option<Vec<String>> {
         let hooks: Vec<_> = node.config.pre_hook.iter().chain(&node.config.post_hook).collect();
-        // Without transactions nothing is skipped, whatever the hooks say.
-        if hooks.is_empty() || !self.run.workspace.warehouse.builds_atomically() {
+        if hooks.is_empty() || !self.run.workspace.warehouse.can_witness() {
             return Some(Vec::new());
         }
         let compiled = Arc::new(Node { compiled: progress.compiled.clone(), ..node.clone() });
@@ -101,20 +102,26 @@ impl Worker<'_, '_> {
             return judge(&self.materialize(node, NodeOptions::default(), progress, |_| ())?);
         };
         let started = Instant::now();
-        let Due { work, would_save } = match self.due(prover, node, progress, good)? {
-            ControlFlow::Break(skipped) => return Ok(skipped.with_proof_time(started.elapsed())),
-            ControlFlow::Continue(due) => due,
+        let Due { work, would_save } = loop {
+            match self.due(prover, node, progress, good)? {
+                ControlFlow::Break(skipped) => return Ok(skipped.with_proof(Cost::since(started))),
+                ControlFlow::Continue(due) => match self.reuse(prover, node, &due.work, progress)? {
+                    Reuse::Cloned(cloned) => return Ok(cloned.with_proof(Cost::since(started))),
+                    Reuse::None => break due,
+                    Reuse::Changed => self.compile_again(node, progress)?,
+                },
+            }
         };
-        let deciding = started.elapsed();
+        let deciding = Cost { time: started.elapsed(), bytes: work.bytes_on_proof };
         let witness = prover.witness(node, work, &self.session);
         let ran = self.materialize(node, NodeOptions::default(), progress, |context| witness.attach(context))?;
         let outcome = judge(&ran)?;
         let conclusion = match outcome.status == good {
             true => witness.conclude(&ran.context),
-            false => Conclusion { changed_rows: None, proof_time: witness.proof_time() },
+            false => Conclusion { changed_rows: None, proof: witness.proof() },
         };
-        let proof_time = proof_time(deciding, conclusion.proof_time, would_save);
-        Ok(verified(node, outcome, good, &conclusion, would_save)?.with_proof_time(proof_time))
+        let proof = proof_cost(deciding, conclusion.proof, would_save);
+        Ok(verified(node, outcome, good, &conclusion, would_save)?.with_proof(proof))
     }
 
     /// The work to do, or the outcome of having left it out.
@@ -127,7 +134,7 @@ impl Worker<'_, '_> {
     ) -> Result<ControlFlow<NodeOutcome, Due>> {
         let due = match self.decide(prover, node, progress) {
             Decision::Skip(skip) if self.run.workspace.flags().verify_skips => {
-                Due { would_save: Some(skip.last_time), work: prover.overrule(node, skip) }
+                Due { would_save: Some(skip.last_cost), work: prover.overrule(node, skip) }
             }
             Decision::Skip(skip) => return self.skip(prover, &skip, good).map(ControlFlow::Break),
             Decision::Run(work) => Due { work, would_save: None },
@@ -154,12 +161,12 @@ impl Worker<'_, '_> {
         }
         let skipped = NodeOutcome::work_skipped("skipped: unchanged", "unchanged");
         let failures = (status == Status::Pass).then_some(0);
-        Ok(NodeOutcome { status, failures, ..skipped }.with_time_saved(skip.last_time))
+        Ok(NodeOutcome { status, failures, ..skipped }.with_saved(skip.last_cost))
     }
 }
 
 /// What proof costs in a run that skips: a node that it leaves out is not recorded again.
-pub fn proof_time(deciding: Duration, recording: Duration, would_save: Option<Duration>) -> Duration {
+pub fn proof_cost(deciding: Cost, recording: Cost, would_save: Option<Cost>) -> Cost {
     if would_save.is_some() { deciding } else { deciding + recording }
 }
 
@@ -169,13 +176,13 @@ pub fn verified(
     outcome: NodeOutcome,
     good: Status,
     conclusion: &Conclusion,
-    would_save: Option<Duration>,
+    would_save: Option<Cost>,
 ) -> Result<NodeOutcome> {
-    let Some(last_time) = would_save else { return Ok(outcome) };
+    let Some(last_cost) = would_save else { return Ok(outcome) };
     let fault = match conclusion.changed_rows {
         _ if outcome.status != good => "it did not pass",
         Some(true) => "running it changed its rows",
-        Some(false) => return Ok(outcome.would_have_saved(last_time)),
+        Some(false) => return Ok(outcome.would_have_saved(last_cost)),
         None => {
             rabbet_report::info(format!("The skip of {} is not verified: its rows could not be compared.", node.name));
             return Ok(outcome);

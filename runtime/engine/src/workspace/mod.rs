@@ -109,7 +109,8 @@ impl Workspace {
     }
 
     pub fn summary(&self) -> Summary<'_> {
-        Summary { manifest: &self.manifest }
+        let is_metadata_free = self.warehouse.survey_rules().is_some_and(|rules| rules.metadata_is_free);
+        Summary { manifest: &self.manifest, is_metadata_free }
     }
 
     pub fn resource(&self, node: NodeIndex) -> Option<Resource<'_>> {

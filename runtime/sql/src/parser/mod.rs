@@ -7,13 +7,15 @@ mod walk;
 use std::collections::BTreeSet;
 
 pub use casts::TimeTypes;
-use rabbet_contract::{Descriptor, LetterCase, ProofRules};
+use rabbet_contract::{Descriptor, LetterCase, ProofRules, Syntax};
 use sqlparser::ast::{Ident, Query, Statement};
 use sqlparser::dialect::{Dialect, dialect_from_str};
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
-use crate::{Error, Result};
+use crate::lexer::is_in_word;
+use crate::meaning::EXECUTABLE;
+use crate::{Error, Kind, Result, stored_name};
 
 /// Deeper than real queries nest, and well within a worker's stack.
 const MAX_NESTING: usize = 120;
@@ -36,6 +38,8 @@ pub struct Mentions {
     /// The stored parts of each name that is not a CTE's.
     pub relations: BTreeSet<Vec<String>>,
     pub calls: BTreeSet<Call>,
+    /// In lower case, the whole name of each call that has a prefix or quotes, and so may not be the built-in function.
+    pub qualified_calls: BTreeSet<String>,
     /// The `f` of each `(x).f`, and of each `x.f` where `x` is a function's result. Any function may be called so.
     pub fields: BTreeSet<String>,
     /// The `f` of any other `x.f`. It is nearly always a column.
@@ -58,11 +62,16 @@ pub struct Mentions {
 pub struct Reader {
     rules: ProofRules,
     letter_case: LetterCase,
+    syntax: Syntax,
 }
 
 impl Reader {
     pub fn new(descriptor: &Descriptor) -> Self {
-        Self { rules: descriptor.proof.clone(), letter_case: descriptor.relations.letter_case }
+        Self {
+            rules: descriptor.proof.clone(),
+            letter_case: descriptor.relations.letter_case,
+            syntax: descriptor.syntax,
+        }
     }
 
     /// Passes one query that does not write.
@@ -127,7 +136,39 @@ impl Reader {
     }
 
     fn tokenize(&self, sql: &str) -> Result<Vec<TokenWithSpan>> {
+        self.refuse_hidden_reads(sql)?;
         Tokenizer::new(&*self.dialect()?, sql).tokenize_with_location().map_err(unparsed)
+    }
+
+    /// The parser would take these for comments, names or constants.
+    fn refuse_hidden_reads(&self, sql: &str) -> Result<()> {
+        let Syntax { executable_comments, substitutes_variables, .. } = self.syntax;
+        if substitutes_variables && sql.contains("${") {
+            return Err(Error::Variable("${…}".into()));
+        }
+        if !executable_comments && self.rules.variable_signs.is_empty() {
+            return Ok(());
+        }
+        let is_sign = |c: char| self.rules.variable_signs.contains(c);
+        for token in crate::tokens(sql, &self.syntax) {
+            match token.kind {
+                Kind::Comment if executable_comments && EXECUTABLE.iter().any(|it| token.text.starts_with(it)) => {
+                    return Err(Error::ExecutableComment);
+                }
+                Kind::Symbol | Kind::Word if token.text.starts_with(is_sign) => {
+                    let name = sql[token.start..].chars().take_while(|c| is_sign(*c) || is_in_word(*c));
+                    return Err(Error::Variable(name.collect()));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// The stored parts of a relation's name. One of a single part may be a CTE's.
+    fn stored_parts(&self, idents: &[&Ident]) -> Vec<String> {
+        let case = if self.rules.exact_table_names && idents.len() > 1 { LetterCase::Kept } else { self.letter_case };
+        idents.iter().map(|ident| stored_name(case, &ident.value, ident.quote_style.is_some())).collect()
     }
 
     /// Also gives a view's column aliases.
@@ -186,7 +227,7 @@ mod tests {
             clock_words: vec!["now".into(), "today".into()],
             ..ProofRules::default()
         };
-        Reader { rules, letter_case: LetterCase::Lower }
+        Reader { rules, letter_case: LetterCase::Lower, syntax: Syntax::default() }
     }
 
     fn relations(sql: &str) -> Vec<String> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use sqlparser::ast::{
-    AccessExpr, Expr, FunctionArguments, Ident, ObjectName, Query, Select, SetExpr, TableAlias, TableFactor,
+    AccessExpr, Expr, FunctionArguments, Ident, InTarget, ObjectName, Query, Select, SetExpr, TableAlias, TableFactor,
     ValueWithSpan, Visit, Visitor,
 };
 
@@ -60,6 +60,13 @@ fn lowered(ident: &Ident) -> String {
     ident.value.to_lowercase()
 }
 
+fn is_name(mut expr: &Expr) -> bool {
+    while let Expr::Nested(inner) = expr {
+        expr = inner;
+    }
+    matches!(expr, Expr::Identifier(_) | Expr::CompoundIdentifier(_))
+}
+
 fn check_body(mut body: &SetExpr) -> Step {
     while let SetExpr::SetOperation { left, right, .. } = body {
         check_body(right)?;
@@ -91,8 +98,11 @@ impl Walk<'_> {
     }
 
     fn call(&mut self, name: &ObjectName, arguments: usize, is_table: bool) -> Step {
-        let Some(name) = name.0.last().and_then(|part| part.as_ident()) else { return Break(Error::ComputedName) };
-        self.mentions.calls.insert(Call { name: name.value.to_lowercase(), arguments, is_table });
+        let Some(last) = name.0.last().and_then(|part| part.as_ident()) else { return Break(Error::ComputedName) };
+        if name.0.len() > 1 || last.quote_style.is_some() {
+            self.mentions.qualified_calls.insert(name.to_string().to_lowercase());
+        }
+        self.mentions.calls.insert(Call { name: lowered(last), arguments, is_table });
         Continue(())
     }
 
@@ -105,9 +115,8 @@ impl Walk<'_> {
 
     fn relation(&mut self, name: &ObjectName) -> Step {
         let idents = name.0.iter().map(|part| part.as_ident().filter(|ident| ident.quote_style != Some('\'')));
-        let Some(parts) = idents.map(|ident| Some(self.stored(ident?))).collect::<Option<Vec<_>>>() else {
-            return Break(Error::ReadsFile(name.to_string()));
-        };
+        let Some(idents) = idents.collect::<Option<Vec<_>>>() else { return Break(Error::ReadsFile(name.to_string())) };
+        let parts = self.reader.stored_parts(&idents);
         let mut ctes = self.scopes.iter().flat_map(|scope| &scope.ctes[..scope.visible]);
         if !matches!(&parts[..], [only] if ctes.any(|cte| cte.name == *only)) {
             self.mentions.relations.insert(parts);
@@ -167,6 +176,7 @@ impl Visitor for Walk<'_> {
             TableFactor::Derived { .. }
             | TableFactor::NestedJoin { .. }
             | TableFactor::UNNEST { .. }
+            | TableFactor::TableFunction { expr: Expr::Function(_), .. }
             | TableFactor::Pivot { .. }
             | TableFactor::Unpivot { .. } => Continue(()),
             _ => Break(Error::UnknownSource),
@@ -191,6 +201,14 @@ impl Visitor for Walk<'_> {
             }
             Expr::Cast { expr, data_type, .. } if !is_plain_constant(expr, &self.reader.rules.clock_words) => {
                 self.mentions.cast_types.extend(type_words(data_type));
+            }
+            Expr::In { target: InTarget::Table { name, .. }, .. } => return Break(Error::InTable(name.to_string())),
+            Expr::In { target: InTarget::List(items), .. } if self.reader.rules.in_takes_tables => {
+                if let [only] = &items[..]
+                    && is_name(only)
+                {
+                    return Break(Error::InTable(only.to_string()));
+                }
             }
             Expr::CompoundIdentifier(parts) => {
                 self.qualified.extend(parts.last_chunk().map(|[owner, name]| (lowered(owner), lowered(name))));

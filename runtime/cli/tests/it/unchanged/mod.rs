@@ -1,5 +1,6 @@
 //! `--skip-unchanged` and `plan`. Most tests set many traps in one project, since each run takes a moment.
 
+pub mod anywhere;
 mod clock;
 mod columns;
 mod concurrency;
@@ -12,6 +13,7 @@ mod objects;
 mod plan;
 mod property;
 mod purity;
+mod reuse;
 mod savings;
 mod state;
 

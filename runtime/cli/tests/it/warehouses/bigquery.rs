@@ -8,6 +8,7 @@ use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passe
 use super::oracle::{assert_builds_as_dbt, journal};
 use crate::extracts::fresh;
 use crate::support::Project;
+use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};
 
 fn output(endpoint: &str) -> Value {
@@ -230,4 +231,31 @@ fn a_dataset_that_cannot_be_listed_stops_nothing_and_its_table_is_not_taken_for_
         project.rabbet("run").exits_with(0);
     }
     assert_eq!(row(&project, "select count(*) as n from {{ ref('far') }}"), json!({"n": 2}));
+}
+
+/// The journal knows a run by the project that pays for it.
+fn in_dataset(dataset: &str) -> Value {
+    let mut output = stand_in();
+    (output["project"], output["schema"], output["execution_project"]) =
+        (json!("proofs"), json!(dataset), json!(dataset));
+    output
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn skipping_equals_a_full_run() {
+    assert_eq!(anywhere::skipping_equals_a_full_run(&in_dataset, 4, "skipping"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn skipping_clones_in_a_slim_run() {
+    anywhere::a_slim_run_clones(&in_dataset);
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn skipping_stops_at_a_policy() {
+    let policy = "create row access policy own_rows on #raw grant to ('allAuthenticatedUsers') filter using (id = 1)";
+    anywhere::always_runs_over(&in_dataset, policy, "it has a row access policy");
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{self, project_on, row};
 use super::oracle::assert_builds_as_dbt;
+use crate::unchanged::anywhere;
 
 fn output(schema: &str) -> Value {
     let port: u16 = std::env::var("CLICKHOUSE_PORT").unwrap().parse().unwrap();
@@ -118,4 +119,33 @@ fn a_models_query_settings_hold_for_each_batch() {
         project.rabbet("run").exits_with(0);
     }
     assert_eq!(row(&project, "select count() as n from parted"), json!({"n": 102}));
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn skipping_equals_a_full_run() {
+    anywhere::skipping_equals_a_full_run(&output, 4, "");
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn skipping_clones_in_a_slim_run() {
+    anywhere::a_slim_run_clones(&output);
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn skipping_stops_at_an_alias_column() {
+    let column = "alter table #raw add column seen_at DateTime alias now()";
+    anywhere::always_runs_over(&output, column, "a column is computed when it is read");
+}
+
+#[test]
+#[ignore = "needs ClickHouse: scripts/test-warehouse clickhouse"]
+fn skipping_stops_at_a_policy() {
+    let project = project_on(&output("filtered"))
+        .with_file("seeds/raw.csv", "id\n1\n")
+        .with_table_model("reader", "select id from {{ ref('raw') }}");
+    project.rabbet("build --skip-unchanged").exits_with(0);
+    project.rabbet("plan --select reader").exits_with(0).prints("it has a row policy");
 }

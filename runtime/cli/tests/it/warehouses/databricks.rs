@@ -9,6 +9,7 @@ use super::elsewhere::{passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
 use crate::background::{finish, start, wait_for};
 use crate::support::{Project, Run};
+use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received, closed_port};
 
 fn output(host: &str, fields: Value) -> Value {
@@ -351,4 +352,31 @@ fn copy_into_quotes_its_texts_and_takes_no_key() {
     let sent = server.received("/statements").pop().unwrap().json();
     let copying = "copy into `main`.`shop`.`raw`\nfrom '/it\\'s'\nfileformat = csv\nfiles = ('a.csv')\nformat_options ('header' = 'true')";
     assert!(sent["statement"].as_str().unwrap().contains(copying), "{sent}");
+}
+
+fn in_schema(schema: &str) -> Value {
+    stand_in(json!({"schema": schema}))
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn skipping_equals_a_full_run() {
+    let billed = anywhere::skipping_equals_a_full_run(&in_schema, 4, "skipping");
+    assert!(billed.len() <= 10, "{billed:#?}");
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn skipping_clones_in_a_slim_run() {
+    anywhere::a_slim_run_clones(&in_schema);
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn skipping_stops_at_a_policy() {
+    anywhere::always_runs_over(
+        &in_schema,
+        "alter table #raw set row filter main.shop.own_rows on (id)",
+        "it has a row filter",
+    );
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::elsewhere::{self, project_on, row};
 use super::oracle::assert_builds_as_dbt;
 use crate::support::Run;
+use crate::unchanged::anywhere;
 
 const OTHER_MACROS: &str = "select {{ dbt.listagg('a', \"'-'\", 'order by b desc', 2) }}, {{ dbt.bool_or('a') }},
   {{ dbt.any_value('a') }}, {{ dbt.array_concat(dbt.array_append(dbt.array_construct([1]), 2), dbt.array_construct([])) }},
@@ -144,4 +145,23 @@ fn the_stand_in_gives_the_right_rows_and_the_grammar_takes_each_statement() {
         let mut check = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/check-doris-grammar"));
         Run::of(check.arg(grammar).arg(log)).exits_with(0);
     }
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn skipping_equals_a_full_run() {
+    anywhere::skipping_equals_a_full_run(&stand_in, 4, "");
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn skipping_clones_in_a_slim_run() {
+    anywhere::a_slim_run_clones(&stand_in);
+}
+
+#[test]
+#[ignore = "needs a stand-in: scripts/test-warehouse doris"]
+fn skipping_stops_at_a_policy() {
+    let policy = "create row policy own_rows on #raw as restrictive to rabbet using (id = 1)";
+    anywhere::always_runs_over(&stand_in, policy, "a row policy filters it");
 }

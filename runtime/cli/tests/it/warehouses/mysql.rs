@@ -18,6 +18,8 @@ macro_rules! on_mysql {
 on_mysql!(
     mysql::it_conforms,
     mysql::it_passes_its_own_cases,
+    mysql::skipping_equals_a_full_run,
+    mysql::a_slim_run_clones,
     mysql::the_type_mariadb_takes_its_own_macros_and_then_those_of_mysql,
     mysql::grants_are_given_and_taken_back_across_rebuilds,
     mysql::each_way_to_sign_in_works_with_and_without_tls,

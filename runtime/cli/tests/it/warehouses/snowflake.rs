@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
 use crate::support::Project;
+use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer};
 
 /// The stand-in's own bookkeeping breaks on an apostrophe in a name.
@@ -162,4 +163,32 @@ fn a_plain_copy_of_dbts_test_for_a_null_key_does_not_store_a_row_twice() {
         project.rabbet("snapshot").exits_with(0);
     }
     assert_eq!(row(&project, "select count(*) as n from {{ ref('kept') }}"), json!({"N": 1}));
+}
+
+fn in_schema(schema: &str) -> Value {
+    let mut output = as_user(schema);
+    (output["database"], output["schema"]) = (json!("proofs"), json!(schema));
+    output
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn skipping_equals_a_full_run() {
+    assert_eq!(anywhere::skipping_equals_a_full_run(&in_schema, 4, "skipping"), [""; 0]);
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn skipping_clones_in_a_slim_run() {
+    anywhere::a_slim_run_clones(&in_schema);
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn skipping_stops_at_a_policy() {
+    anywhere::always_runs_over(
+        &in_schema,
+        "alter table #raw add row access policy own_rows on (id)",
+        "a policy filters it",
+    );
 }

@@ -48,3 +48,27 @@ fn the_example_passes_on_sqlite_in_under_300_lines() {
     let lines: usize = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap().lines().count()).sum();
     assert!(lines < 300, "{lines} lines");
 }
+
+#[test]
+#[ignore = "needs Rust's WebAssembly target: scripts/test-warehouse third_party"]
+fn an_adapter_that_calls_the_clock_and_the_dice_pure_fails() {
+    let workshop = Workshop(Project::on_mysql().with_profile(json!({"type": "trusting"})));
+    workshop.rabbet("adapter new trusting --parent mysql").exits_with(0);
+    let mut descriptor: serde_json::Value = serde_json::from_str(&workshop.0.read("trusting/descriptor.json")).unwrap();
+    (descriptor["overrides"], descriptor["proof"]) = (json!(["survey-session"]), json!({"impure_words": []}));
+    workshop.0.write("trusting/descriptor.json", descriptor.to_string());
+    let code = r#"use rabbet_sdk::{Dialect, Need, SessionFacts, Survey, survey::words};
+        struct Trusting;
+        impl Dialect for Trusting {
+            fn survey_session(_: &Survey) -> Result<SessionFacts, Need> {
+                let pure_functions = words("count current_timestamp max now rand sum upper");
+                Ok(SessionFacts { pure_functions, ..SessionFacts::default() })
+            }
+        }
+        rabbet_sdk::export!(Trusting);"#;
+    workshop.0.write("trusting/src/lib.rs", code);
+    build(&workshop, "trusting");
+    workshop.rabbet("adapter install trusting/trusting.wasm").exits_with(0);
+    let run = workshop.rabbet("adapter test --select unchanged").exits_with(1);
+    run.prints("pass  unchanged/changes").prints("FAIL  unchanged/purity");
+}

@@ -19,6 +19,10 @@ use super::shape::Found;
 use super::sources::idents;
 use super::{Placed, Resolver, Unplaced, unplaced};
 
+/// Some dialects take these bare, as in `dateadd(day, 1, seen_at)`.
+const DATE_PARTS: &str = "year isoyear quarter month week isoweek day dayofweek dayofyear hour minute second millisecond \
+    microsecond nanosecond";
+
 #[derive(Clone, Copy, Default)]
 pub struct Effects {
     /// It may return a set, or change a setting.
@@ -88,7 +92,9 @@ impl Reading<'_, '_> {
             return Ok(());
         }
         let (parts, found) = self.look_up(idents)?;
-        if found == Found::No && !parts.first().is_some_and(|first| self.locals.contains(first)) {
+        let is_date_part =
+            matches!(&parts[..], [only] if DATE_PARTS.split(' ').any(|it| only.eq_ignore_ascii_case(it)));
+        if found == Found::No && !is_date_part && !parts.first().is_some_and(|first| self.locals.contains(first)) {
             return unplaced(format!("the name {}", parts.join(".")));
         }
         self.effects.may_do_anything |=
@@ -201,7 +207,6 @@ impl Reading<'_, '_> {
                 return unplaced(format!("the value {value}"));
             }
             E::In { target: InTarget::Table { .. }, .. }
-            | E::JsonAccess { .. }
             | E::Convert { .. }
             | E::MatchAgainst { .. }
             | E::Named { .. }
@@ -252,6 +257,7 @@ impl Reading<'_, '_> {
             | E::Cube(_)
             | E::Rollup(_)
             | E::Tuple(_)
+            | E::JsonAccess { .. }
             | E::Struct { .. }
             | E::Map(_)
             | E::Array(_) => {}

@@ -174,7 +174,9 @@ impl Resolver<'_> {
 
     /// A CTE or a relation.
     fn named(&mut self, name: &ObjectName) -> Placed<Table> {
-        let parts = idents(name)?.into_iter().map(|part| self.name(part)).collect::<Placed<Vec<_>>>()?;
+        let idents = idents(name)?;
+        idents.iter().try_for_each(|part| self.name(part).map(drop))?;
+        let parts = self.reader.stored_parts(&idents);
         if let [only] = &parts[..]
             && let Some(cte) = self.ctes.iter().rev().find_map(|level| level.get(only))
         {
