@@ -111,6 +111,10 @@ pub struct ProofRules {
     pub variable_signs: String,
     /// Words in a type's name, if a cast to that type may fill in today's date.
     pub dated_casts: Vec<String>,
+    /// Those of `date_values` that give another time zone's date if they have an argument.
+    pub zoned_dates: Vec<String>,
+    /// Words that the adapter's macros define from the model's own table.
+    pub own_table_words: Vec<String>,
     /// Whether `x in (name)` can read a table.
     pub in_takes_tables: bool,
     /// Whether two tables' names can differ in letter case alone, though two columns' cannot.

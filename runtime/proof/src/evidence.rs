@@ -140,7 +140,7 @@ impl Prover {
             Token::Absent => None,
             Token::View { definition } => {
                 now.attributes_before = tokens.attributes(session, name)?;
-                Some(Scanned::of_view(&definition))
+                Some(tokens.of_view(&definition))
             }
             token => {
                 let attributes = tokens.attributes(session, name)?;
@@ -158,6 +158,7 @@ impl Prover {
     /// inputs, so that the next run need not scan them for it again.
     fn renew(&self, session: &Session, node: &Node, now: &Evidence, record: &Record) -> Proof<()> {
         let mut stored_as = self.tokens.stored_as(now.inputs.versions.keys().chain([&now.name]));
+        stored_as.extend(record.stored_as.clone().into_iter().filter(|_| is_view(node)));
         let upkept = self.tokens.remembered(&now.name).filter(|own| own.scanned.version != record.own);
         stored_as.extend(upkept.and_then(|own| Some((own.storage?, record.own.clone()))));
         let is_new = |storage: &String| self.tokens.demand.get().and_then(|it| it.stored_as(storage)).is_none();
@@ -279,7 +280,7 @@ impl Prover {
         }
         let is_as_left = match self.tokens.token(session, &now.name)? {
             Token::Absent => return said(ABSENT),
-            Token::View { definition } => Scanned::of_view(&definition).version == record.own,
+            Token::View { definition } => self.tokens.of_view(&definition).version == record.own,
             _ => self.is_as_left(session, &now.name, record)?,
         };
         if !is_as_left {

@@ -56,12 +56,6 @@ impl Inputs {
     }
 }
 
-/// How a view is shown to this session matters only to a node that reads its rows.
-pub fn view_version(reader: &Node, definition: &str, attributes: &Option<Arc<TableAttributes>>) -> String {
-    let shown_as = attributes.as_ref().filter(|_| !is_view(reader)).map_or("", |it| &it.shown_as);
-    Scanned::of_view(&[definition, shown_as].concat()).version
-}
-
 impl Input {
     fn defined_by(version: String) -> Self {
         Self { version: Some(version), ..Self::default() }
@@ -102,7 +96,7 @@ impl Prover {
             let (input, scanned) = match &read.token {
                 Token::Absent => (Input::defined_by(String::new()), None),
                 Token::View { definition } => {
-                    (Input::defined_by(view_version(node, definition, &read.attributes)), None)
+                    (Input::defined_by(self.view_version(node, definition, &read.attributes)), None)
                 }
                 _ if is_view(node) && !attributes()?.columns.is_empty() => {
                     (Input::defined_by(digest(&attributes()?.columns)), None)
@@ -123,6 +117,12 @@ impl Prover {
             inputs.now.insert(label, input);
         }
         Ok(inputs)
+    }
+
+    /// How a view is shown to this session matters only to a node that reads its rows.
+    pub(crate) fn view_version(&self, reader: &Node, definition: &str, view: &Option<Arc<TableAttributes>>) -> String {
+        let shown_as = view.as_ref().filter(|_| !is_view(reader)).map_or("", |it| &it.shown_as);
+        digest(&(self.tokens.of_view(definition).version, shown_as))
     }
 
     fn costly_input(&self, session: &Session, reads: &Reads) -> Proof<Option<String>> {

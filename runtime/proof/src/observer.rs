@@ -174,9 +174,9 @@ impl Observer {
     fn read_own(&self, token: Token, attributes: Arc<TableAttributes>) -> Proof<Committed> {
         let Self { session, descriptor, name, .. } = self;
         let mut scan = self.tokens.scan_of(name, token.clone(), attributes.clone());
-        let is_by_token = scan.is_by_token();
+        let is_by_token = scan.is_by_token() || scan.is_surveyed && matches!(token, Token::View { .. });
         let scanned = match &token {
-            Token::View { definition } => Scanned::of_view(definition),
+            Token::View { definition } => self.tokens.of_view(definition),
             Token::Unknown { reason } => return unprovable(name, reason),
             _ if !self.ends_the_work => Scanned::default(),
             _ => {

@@ -99,3 +99,22 @@ impl Pages {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn records_fill_pages_that_each_fit_and_stand_alone() {
+        let record =
+            |number: usize| (format!("t{number}"), Record { own: crate::digest(&number), ..Record::default() });
+        let records: BTreeMap<_, _> = (0..200).map(record).collect();
+        let texts = paginate(&Vec::from_iter(&records), false, 1500);
+        assert!(texts.len() > 2 && texts.iter().all(|text| text.len() <= 1500));
+        let pages: Vec<_> = texts.iter().map(|text| unpack(text).unwrap()).collect();
+        assert_eq!(pages.iter().position(|page| !page.has_next), Some(pages.len() - 1));
+        let read = pages.iter().flat_map(|page| &page.records).map(|(key, record)| (key, &record.own));
+        assert!(read.eq(records.iter().map(|(key, record)| (key, &record.own))));
+        assert!(unpack(&texts[0].replacen("-3:", "-4:", 1)).is_none());
+    }
+}

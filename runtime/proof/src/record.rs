@@ -136,7 +136,9 @@ pub fn read(session: &Session, descriptor: &Arc<Descriptor>, surveyor: Option<&S
         return pages.records.into_iter().map(|(key, record)| (beside.sibling(&key), record)).collect();
     }
     let table = table(descriptor, &beside.sibling(STATE_TABLE));
-    let rows = session.read_state::<BuildRow>(&table).unwrap_or_else(|error| {
+    // With no transaction to fail, a table that is absent need not cost a query of its own.
+    let rows = if surveyor.is_some() { session.select_state(&table) } else { session.read_state::<BuildRow>(&table) };
+    let rows = rows.unwrap_or_else(|error| {
         rabbet_report::debug(format!("{} cannot be read: {}", table.relation.render(), error.message));
         Vec::new()
     });

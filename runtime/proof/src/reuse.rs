@@ -16,10 +16,9 @@ use crate::decision::{Decision, Skip, Work};
 use crate::definition::{is_test, is_view, keeps_its_rows};
 use crate::doubt::{Doubt, Proof, doubt};
 use crate::evidence::Evidence;
-use crate::inputs::{Input, view_version};
+use crate::inputs::Input;
 use crate::name::table_case;
 use crate::record::{Facts, Record};
-use crate::scan::Scanned;
 use crate::tokens::WriteScope;
 use crate::trace::Read;
 use crate::{Cost, Name, Prover, digest};
@@ -166,7 +165,7 @@ impl Prover {
 
     fn version_of(&self, session: &Session, name: &Name) -> Proof<String> {
         Ok(match self.tokens.token(session, name)? {
-            Token::View { definition } => Scanned::of_view(&definition).version,
+            Token::View { definition } => self.tokens.of_view(&definition).version,
             _ => self.tokens.scanned(session, name, &[])?.version,
         })
     }
@@ -245,7 +244,7 @@ impl Prover {
         let same = twin.and_then(|twin| match &read.token {
             Token::View { definition } => {
                 let (own, twins) =
-                    (view_version(node, definition, &read.attributes), self.same_view(session, node, name, twin)?);
+                    (self.view_version(node, definition, &read.attributes), self.same_view(session, node, name, twin)?);
                 Some((own, twins))
             }
             _ => {
@@ -274,7 +273,7 @@ impl Prover {
             Some(((self.meaning_with(session, &query, view, in_common).ok()?, attributes.shown_as.clone()), attributes))
         });
         let ((own, _), (twins, attributes)) = (own?, twins?);
-        (own == twins).then(|| view_version(reader, &definition, &Some(attributes)))
+        (own == twins).then(|| self.view_version(reader, &definition, &Some(attributes)))
     }
 
     /// What a query of `reader`'s means, with other text for some relations.

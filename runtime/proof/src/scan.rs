@@ -26,12 +26,6 @@ pub struct Scanned {
     pub millis: u64,
 }
 
-impl Scanned {
-    pub fn of_view(definition: &str) -> Self {
-        Self { version: digest(&definition), ..Self::default() }
-    }
-}
-
 pub struct Scan {
     pub name: Name,
     pub token: Token,

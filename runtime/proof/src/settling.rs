@@ -114,7 +114,10 @@ impl Settling<'_> {
 
     fn is_untouched(&self) -> bool {
         let columns = &self.after.attributes.columns;
-        self.wrote_nothing && !columns.is_empty() && *columns == self.evidence.attributes_before.columns
+        self.wrote_nothing
+            && self.has_as_many_rows() != Some(false)
+            && !columns.is_empty()
+            && *columns == self.evidence.attributes_before.columns
     }
 
     fn has_as_many_rows(&self) -> Option<bool> {

@@ -81,8 +81,8 @@ pub struct Tokens {
     /// The tables that a query builds, which promises no order.
     unordered: HashSet<Name>,
     state: Mutex<State>,
-    /// Versions by storage digest.
-    rescanned: Mutex<HashMap<String, String>>,
+    /// By storage digest, those that no record had.
+    versions: Mutex<HashMap<String, String>>,
 }
 
 /// While it lives, nothing within its scope is remembered.
@@ -113,8 +113,8 @@ impl State {
 
 impl Tokens {
     pub fn new(descriptor: Arc<Descriptor>, adapter: String, catalog: Catalog, unordered: HashSet<Name>) -> Self {
-        let (commits, demand, state, rescanned) = Default::default();
-        Self { catalog, commits, demand, descriptor, adapter, unordered, state, rescanned }
+        let (commits, demand, state, versions) = Default::default();
+        Self { catalog, commits, demand, descriptor, adapter, unordered, state, versions }
     }
 
     fn entry(&self, name: &Name) -> Arc<Entry> {
@@ -193,13 +193,27 @@ impl Tokens {
         Some(digest(&(stored, facts, columns, scan.is_ordered, &self.adapter, &self.settings(session).ok()?.digest)))
     }
 
+    /// A view that was made again as it was keeps its version.
+    pub fn of_view(&self, definition: &str) -> Scanned {
+        let stored = digest(&definition);
+        Scanned { version: self.version_stored_as(&stored).unwrap_or(stored), ..Scanned::default() }
+    }
+
+    fn version_stored_as(&self, storage: &str) -> Option<String> {
+        let recorded = self.demand.get().and_then(|demand| demand.stored_as(storage));
+        recorded.map(|it| it.version).or_else(|| self.versions.lock().get(storage).cloned())
+    }
+
+    pub fn note_version(&self, storage: String, version: String) {
+        self.versions.lock().insert(storage, version);
+    }
+
     /// The version that the scan would find. It is spared if the table has been scanned as it is now stored.
     pub fn version_now(&self, session: &Session, scan: &Scan) -> Proof<String> {
         let storage = self.storage_digest(session, scan);
-        let recorded = |storage| Some(self.demand.get()?.stored_as(storage)?.version);
-        let known = storage.as_ref().and_then(|it| recorded(it).or_else(|| self.rescanned.lock().get(it).cloned()));
+        let known = storage.as_ref().and_then(|storage| self.version_stored_as(storage));
         let version = known.map_or_else(|| scan.run(session, &self.descriptor).map(|it| it.version), Ok)?;
-        self.rescanned.lock().extend(storage.map(|storage| (storage, version.clone())));
+        self.versions.lock().extend(storage.map(|storage| (storage, version.clone())));
         Ok(version)
     }
 
@@ -223,7 +237,8 @@ impl Tokens {
         let since = if scan.is_surveyed { None } else { self.commits.earlier_position(session) };
         let is_by_token = scan.is_by_token();
         // A second scan shows that the hint lagged.
-        let found = self.scan_with_others(session, &self.for_readers(scan, known.is_some()), &since);
+        let scan = if is_by_token && scan.sets.is_empty() { scan } else { self.for_readers(scan, known.is_some()) };
+        let found = self.scan_with_others(session, &scan, &since);
         let known = known.cloned();
         let found = found.and_then(|scanned| match known {
             None => Ok(Dated { scanned, since, storage }),

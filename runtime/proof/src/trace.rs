@@ -120,7 +120,9 @@ impl<'a> Trace<'a> {
             reader.usage(query, wanted, &columns_of, &is_added)
         };
         let usage = usage.map_err(|error| blame(error.into()))?;
-        let dates: Vec<_> = rules.date_values.iter().collect();
+        let has_zone = |name: &String| usage.live.calls.iter().any(|call| call.name == *name && call.arguments > 0);
+        let dates = rules.date_values.iter().filter(|name| !(rules.zoned_dates.contains(name) && has_zone(name)));
+        let dates: Vec<_> = dates.collect();
         let undated = self.settings.without(&usage.live, &dates);
         let is_pure = |mentions| self.settings.check_purity(reader, mentions, &mut Versions::new());
         match is_pure(&undated) {
@@ -128,6 +130,9 @@ impl<'a> Trace<'a> {
             Err(reason) => drop(self.reads.volatile.get_or_insert(blame(reason).0)),
         }
         self.reads.reads_date |= rules.dated_casts.iter().any(|word| usage.live.cast_types.contains(word));
+        if rules.own_table_words.iter().any(|word| mentions.words.contains(word)) {
+            self.reads.own = Some(Columns::All);
+        }
         self.reads.words.extend(mentions.words.iter().cloned());
 
         for (parts, name, node) in found {

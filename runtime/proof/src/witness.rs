@@ -209,9 +209,10 @@ impl Witness<'_> {
         if let Some(Committed { token, attributes, mut scanned, is_by_token }) = committed {
             let storage = is_by_token.then(|| scanned.version.clone());
             scanned.version = kept_version.unwrap_or(scanned.version);
-            record
-                .stored_as
-                .extend(storage.clone().filter(|it| *it != scanned.version).zip(Some(scanned.version.clone())));
+            if let Some(storage) = storage.clone().filter(|storage| *storage != scanned.version) {
+                prover.tokens.note_version(storage.clone(), scanned.version.clone());
+                record.stored_as.insert(storage, scanned.version.clone());
+            }
             let all = attributes.columns_where(|_| true).filter(|_| is_by_token && !prover.tokens.bills_scans());
             record.own_values = all.and_then(|all| Some((all.clone(), scanned.digests.get(&all)?.clone())));
             (record.own, record.attributes) = (scanned.version.clone(), attributes.attached.clone());

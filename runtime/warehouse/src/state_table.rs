@@ -39,9 +39,11 @@ impl Session {
     /// Selects the columns that `Row` has fields for. They must hold texts or integers. A table that is absent has no
     /// rows.
     pub fn read_state<Row: DeserializeOwned>(&self, table: &StateTable) -> Result<Vec<Row>> {
-        if self.exact_columns(&table.relation)?.is_empty() {
-            return Ok(Vec::new());
-        }
+        if self.exact_columns(&table.relation)?.is_empty() { Ok(Vec::new()) } else { self.select_state(table) }
+    }
+
+    /// As [`Self::read_state`], but a table that is absent is an error.
+    pub fn select_state<Row: DeserializeOwned>(&self, table: &StateTable) -> Result<Vec<Row>> {
         let names: Vec<_> = field_names::<Row>().iter().map(|name| self.descriptor().relations.quote(name)).collect();
         let sql = format!("select {} from {}", names.join(", "), table.relation.render());
         let reply = self.node().connection.run(&sql, Fetch::All)?;

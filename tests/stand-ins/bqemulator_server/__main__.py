@@ -3,6 +3,7 @@
 So the product's SQL need not bend to it. The journal gets a line for each job, and for each billed statement in one.
 """
 
+import asyncio
 import json
 import re
 import sys
@@ -43,10 +44,16 @@ class Shim:
         self.resources = Resources(context)
         # The status with which a job's first poll is to fail.
         self.faults: dict[str, int] = {}
+        self.turn = asyncio.Lock()
         self.jobs: dict[str, Json] = {}
         self.result_cache: dict[tuple[str, str], object] = {}
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        # The emulator's catalog loses changes that overlap.
+        async with self.turn:
+            await self.answer(scope, receive, send)
+
+    async def answer(self, scope: Message, receive: Receive, send: Send) -> None:
         if not scope["path"].startswith("/bigquery/"):
             await self.emulator(scope, receive, send)
             return

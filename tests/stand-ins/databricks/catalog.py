@@ -113,10 +113,11 @@ def facts(name: Name, relations: dict[Name, Relation]) -> Iterator[tuple[str, Ro
             yield from (("referential_constraints", (*constraint, *key.parent[:2], it)) for it in primary)
 
 
-def information(view: str, relations: dict[Name, Relation]) -> str:
-    """A subquery with the rows of one view of `information_schema`."""
+def information(view: str, relations: dict[Name, Relation], sql: str) -> str:
+    """A subquery with the rows of one view of `information_schema`, less some that `sql` cannot want. Sail is slow."""
     heading = HEADINGS[view].split()
     listed = (name for name in relations if name[0] != "hive_metastore")
+    listed = (it for it in listed if "table_name in (" not in sql or all(literal(part) in sql for part in it))
     rows = [(*name, *row) for name in listed for kind, row in facts(name, relations) if kind == view]
     values = ", ".join(f"({', '.join(map(literal, row))})" for row in [["0"] * len(heading), *rows])
     cells = (f"cast({name} as int) as {name}" if name == "ordinal_position" else name for name in heading)

@@ -81,7 +81,7 @@ class Warehouse:
         sql = replace(
             rf"({NAME})",
             sql,
-            lambda it: information(name_of(it)[2], relations) if name_of(it)[1] == "information_schema" else it,
+            lambda it: information(name_of(it)[2], relations, sql) if name_of(it)[1] == "information_schema" else it,
         )
         return replace(HISTORY, sql, self.history).replace("= current_user()", "= 'owner'").replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
 

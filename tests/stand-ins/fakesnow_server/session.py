@@ -22,6 +22,7 @@ from fakesnow.statement_type import statement_type_id
 PORT = int(sys.argv[1])
 STAGE = Path(tempfile.mkdtemp())
 STAGE_KEY = base64.b64encode(os.urandom(16)).decode()
+DESCRIPTIONS: dict[tuple[str, int, int], Json] = {}
 EPOCH = datetime.datetime(1970, 1, 1)
 COPY = 0x3600
 NAME = r'((?:"(?:[^"]|"")*"|[\w$.])+)'
@@ -92,8 +93,15 @@ class Session:
     def run(self, sql: str) -> Json:
         sql = without_comments(sql)
         self.refuse_wrong_words(sql)
-        if changed := re.match(CHANGE, sql):
-            facts(changed[1]).committed = next(MOMENTS)
+        try:
+            return self.supply(sql)
+        finally:
+            if changed := re.match(CHANGE, sql):
+                facts(changed[1]).committed = next(MOMENTS)
+            if re.match(r"(?i)drop (schema|database)", sql):
+                DESCRIPTIONS.clear()
+
+    def supply(self, sql: str) -> Json:
         supplied: dict[str, Callable[..., Json]] = {
             r"|comment on .*|alter [\w\s]*table \S+\s+(?:cluster by|resume|refresh|set comment|alter\s+\S*\s*\S+ comment).*": dict,
             rf"use (role|warehouse|schema) {NAME}": self.use,
@@ -292,11 +300,16 @@ class Session:
         return texts("value", [[self.parameters.get("QUERY_TAG", "")]])
 
     def describe(self, name: str) -> Json:
-        try:
-            self.engine(f"select 1 from {name} limit 0")
-        except Exception as error:
-            raise LookupError(f"Table '{name}' does not exist or not authorized.") from error
-        described = self.engine(f"describe table {name}")
+        """It is slow, so its answer is kept while the object stays the same."""
+        known = facts(name)
+        state = stored(name), known.created, known.committed
+        if state not in DESCRIPTIONS:
+            try:
+                self.engine(f"select 1 from {name} limit 0")
+            except Exception as error:
+                raise LookupError(f"Table '{name}' does not exist or not authorized.") from error
+            DESCRIPTIONS[state] = self.engine(f"describe table {name}")
+        described = DESCRIPTIONS[state]
         place = [column["name"] for column in described["rowtype"]].index("policy name")
         for row in described["rowset"]:
             row[place] = facts(name).masks.get(row[0])

@@ -184,3 +184,26 @@ pub fn a_row_can_be_longer_than_a_packet() {
     let row = project.rows("select repeat('a', 9000000), repeat('b', 9000000), 'end'").remove(0);
     assert_eq!((row[0].len(), row[1].len(), row[2].as_str()), (9_000_000, 9_000_000, "end"));
 }
+
+#[test]
+pub fn a_stored_function_a_trigger_and_a_name_in_another_case_are_seen() {
+    let project = Project::on_mysql();
+    let schema = project.database().schema().to_owned();
+    project.execute(&format!(
+        "use {schema}; create table Raw as select 1 as id; create table raw as select 5 as id;
+        create function lower(a text) returns text deterministic return a"
+    ));
+    let project = project
+        .with_file("models/app.yml", format!("sources: [{{name: app, schema: {schema}, tables: [{{name: Raw}}]}}]"))
+        .with_table_model("fed", "select id from {{ source('app', 'Raw') }}")
+        .with_table_model("calling", "select {{ this.schema }}.lower('A') as word")
+        .with_model("keyed", "{{ config(materialized='incremental', unique_key='id') }} select 1 as id");
+    let skipped = || {
+        project.rabbet("run --skip-unchanged").exits_with(0);
+        ["fed", "calling", "keyed"].map(|name| project.result(name)["adapter_response"]["skip_reason"] == "unchanged")
+    };
+    assert_eq!([skipped(), skipped()], [[false; 3], [true, false, true]]);
+    let trigger = "create trigger noted before insert on keyed for each row set @n = 1";
+    project.execute(&format!("use {schema}; update Raw set id = 2; {trigger}"));
+    assert_eq!(skipped(), [false; 3]);
+}

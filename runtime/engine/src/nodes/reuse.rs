@@ -14,7 +14,7 @@ use crate::run::Worker;
 
 pub enum Reuse {
     /// The clone is all of the node's work.
-    Cloned(NodeOutcome),
+    Cloned(Box<NodeOutcome>),
     /// The node's relation may be another now, so its SQL may be too.
     Changed,
     None,
@@ -40,7 +40,7 @@ impl Worker<'_, '_> {
         witness.conclude(&cloned.context);
         let name = [&origin.relation.schema, &origin.relation.identifier].map(|it| it.as_deref().unwrap_or_default());
         let outcome = NodeOutcome::work_skipped(&format!("cloned from {}", name.join(".")), "cloned");
-        Ok(Reuse::Cloned(outcome.with_saved(origin.cost)))
+        Ok(Reuse::Cloned(Box::new(outcome.with_saved(origin.cost))))
     }
 
     /// Gives an incremental model or a snapshot that is absent the deferred target's rows. Says whether it tried.

@@ -4,6 +4,7 @@ pub mod anywhere;
 mod clock;
 mod columns;
 mod concurrency;
+mod dialects;
 mod effects;
 mod hooks;
 mod incremental;

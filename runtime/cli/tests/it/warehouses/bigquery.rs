@@ -259,3 +259,16 @@ fn skipping_stops_at_a_policy() {
     let policy = "create row access policy own_rows on #raw grant to ('allAuthenticatedUsers') filter using (id = 1)";
     anywhere::always_runs_over(&in_dataset, policy, "it has a row access policy");
 }
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn skipping_counts_bytes_and_knows_whose_date_it_reads() {
+    let project = project_on(&in_dataset("dated"))
+        .with_file("seeds/raw.csv", "id\n1\n")
+        .with_table_model("here", "select id, current_date() as today from {{ ref('raw') }}")
+        .with_table_model("there", "select id, current_date('Asia/Tokyo') as today from {{ ref('raw') }}");
+    project.rabbet("build --skip-unchanged").exits_with(0);
+    project.rabbet("build --skip-unchanged").exits_with(0).prints("Skipping saved 10.0 MiB billed");
+    let saved = ["here", "there"].map(|name| project.result(name)["adapter_response"]["bytes_saved"].as_u64());
+    assert_eq!(saved, [Some(10 << 20), None]);
+}

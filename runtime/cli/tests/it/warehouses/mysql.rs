@@ -20,6 +20,7 @@ on_mysql!(
     mysql::it_passes_its_own_cases,
     mysql::skipping_equals_a_full_run,
     mysql::a_slim_run_clones,
+    mysql::a_stored_function_a_trigger_and_a_name_in_another_case_are_seen,
     mysql::the_type_mariadb_takes_its_own_macros_and_then_those_of_mysql,
     mysql::grants_are_given_and_taken_back_across_rebuilds,
     mysql::each_way_to_sign_in_works_with_and_without_tls,

@@ -63,7 +63,7 @@ const MACROS: &str = "
   {% do adapter.commit() %}
 {% endmacro %}
 {% macro dump() %}
-  {% for found in adapter.list_relations(target.database, target.schema) if not found.identifier.startswith('_rabbet') %}
+  {% for found in adapter.list_relations(target.database, target.schema) if not found.identifier.lower().startswith('_rabbet') %}
     {% set name = found.identifier | lower %}
     {% set columns = {'stamped': 'id, more', 'history': 'id, most, case when dbt_valid_to is null then 1 else 0 end'}.get(name, '*') %}
     {% do print(name) %}

@@ -60,14 +60,16 @@ impl Change {
     }
 }
 
-/// Builds, and sends each write while the run is held just after the next line of its log that has the write's text.
-fn race(project: &Project, sources: &Sources, writes: &[(&str, String)]) {
+/// Builds, and sends each write while the run is held just after its log has shown each of the write's texts.
+fn race(project: &Project, sources: &Sources, writes: &[(&[&str], String)]) {
     let signal = |run: &Child, name: &str| Command::new("kill").args([name, &run.id().to_string()]).status().unwrap();
     let mut run = project.command(&format!("{SKIPPING} --debug --threads 1")).stdout(Stdio::piped()).spawn().unwrap();
     let (mut lines, mut log) = (BufReader::new(run.stdout.take().unwrap()).lines().map(Result::unwrap), String::new());
     for (after, sql) in writes {
-        let is_found = lines.by_ref().inspect(|line| log.extend([line, "\n"])).any(|line| line.contains(after));
-        assert!(is_found, "no `{after}` in:\n{log}");
+        for text in *after {
+            let is_found = lines.by_ref().inspect(|line| log.extend([line, "\n"])).any(|line| line.contains(text));
+            assert!(is_found, "no `{text}` in:\n{log}");
+        }
         signal(&run, "-STOP");
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| sources.send(sql));
@@ -95,13 +97,14 @@ fn play(output: Output, seed: u64, rounds: usize, payer: &str) -> Vec<String> {
         let changes: Vec<_> = (0..round.min(1) * (1 + dice.below(2))).map(|_| Change::draw(&mut dice)).collect();
         changes.iter().for_each(|change| change.apply(&sources, [&skipping, &full]));
         let insert = |table: &str| format!("insert into #{table} (id, amount) values ({}, 1)", round + 10);
-        let writes = match round % 3 {
+        let writes: Vec<(&[&str], _)> = match round % 3 {
             // A row comes once the table's token has been read, and goes once the build has read it.
             1 => vec![
-                ("Running model.demo.busy_total", insert("busy")),
-                ("model.demo.busy_total: ", format!("delete from #busy where id = {}", round + 10)),
+                (&["Running model.demo.busy_total"], insert("busy")),
+                (&["sum(more)", "SQL status"], format!("delete from #busy where id = {}", round + 10)),
             ],
-            2 => vec![(dice.pick(&["Running model.demo.caught_up", "model.demo.caught_up: "]), insert("growing"))],
+            2 if dice.below(2) == 0 => vec![(&["Running model.demo.caught_up"], insert("growing"))],
+            2 => vec![(&["Running model.demo.caught_up", "as more from", "SQL status"], insert("growing"))],
             _ => Vec::new(),
         };
         history.push(format!("{changes:?} {writes:?}"));
@@ -130,6 +133,8 @@ fn play(output: Output, seed: u64, rounds: usize, payer: &str) -> Vec<String> {
     let earlier = journal(payer).len();
     skipping.rabbet(SKIPPING).exits_with(0).prints("Skipping ");
     let billed = journal(payer).split_off(earlier).into_iter().filter(|it| it.is_billed).map(|it| it.text).collect();
-    skipping.rabbet("build --verify-skips").exits_with(0).prints("Verified 16 skips");
+    let verified = skipping.rabbet("build --verify-skips").exits_with(0).omits("is not verified").stdout;
+    // Where no columns are compared, a model runs after one whose audit column got new values.
+    assert!(["Verified 15 skips", "Verified 16 skips"].iter().any(|line| verified.contains(line)), "{verified}");
     billed
 }
