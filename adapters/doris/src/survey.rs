@@ -87,7 +87,8 @@ fn facts(Subject { relation, is_built }: &Subject, token: Token, replies: &mut R
     let [columns, plan, size] = replies.ask(queries)?;
     let plan = plan.rows::<Line>()?;
     let lines = |label: &'static str| plan.iter().filter_map(move |line| Some(line.text.split_once(label)?.1));
-    let shown_as = joined(lines("PREDICATES:").chain(lines("projections:")), "\n");
+    // A filter on the column that a table is partitioned by may show only in the partitions that are read.
+    let shown_as = joined(["PREDICATES:", "projections:", "partitions="].into_iter().flat_map(lines), "\n");
     let is_filtered =
         lines("PREDICATES:").any(|it| !it.contains(DELETE_SIGN) || it.contains(" AND ") || it.contains(", "));
 

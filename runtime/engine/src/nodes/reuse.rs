@@ -6,7 +6,7 @@ use rabbet_context::{Context, NodeOptions};
 use rabbet_jinja::Args;
 use rabbet_manifest::{Node, NodeKind};
 use rabbet_proof::{Origin, Prover, Work};
-use rabbet_report::Result;
+use rabbet_report::{Diagnostic, Result};
 
 use super::materialize::Materialized;
 use crate::results::{NodeOutcome, NodeProgress};
@@ -70,7 +70,7 @@ impl Worker<'_, '_> {
         Ok(())
     }
 
-    /// None if the warehouse refused, as it does across regions. The node can still be built.
+    /// None if the warehouse refused. The node can still be built.
     fn try_clone(
         &self,
         node: &Node,
@@ -80,14 +80,11 @@ impl Worker<'_, '_> {
         adjust: impl FnOnce(&Context),
     ) -> Result<Option<Materialized>> {
         let arguments = Args::of([origin.relation.clone().into(), origin.is_copied.into(), is_whole_work.into()]);
+        let relation = self.run.workspace.globals.node_relation(node);
+        let can_go_on =
+            |error: &Diagnostic| self.session.recover_from_refusal(&self.macro_context(None), &relation, error);
         match self.materialize_by(node, progress, adjust, |context| context.call_macro("rabbet_reuse", arguments)) {
-            Err(error)
-                if self.session.recover_from_refusal(
-                    &self.macro_context(None),
-                    &self.run.workspace.globals.node_relation(node),
-                    &error,
-                ) && !self.run.is_stopping() =>
-            {
+            Err(ref error) if !self.run.is_stopping() && can_go_on(error) => {
                 rabbet_report::info(format!("{} is built, since it could not be cloned: {}", node.name, error.message));
                 Ok(None)
             }

@@ -73,7 +73,7 @@ fn answering(interface: &str, function: &str, reply: Value, overridden: &str) ->
 fn one_that_calls_every_function_pure() {
     let reply = json!(["select distinct lower(proname), null, null, 'pure' from pg_proc"]);
     let run = answering("proof", "ask", reply, "ask.functions").rabbet("adapter test --select unchanged").exits_with(1);
-    run.prints("FAIL  unchanged/purity").prints("`clock` gave the skip `unchanged`").prints("2 passed, 1 failed");
+    run.prints("FAIL  unchanged/purity").prints("`clock` gave the skip `unchanged`").prints("4 passed, 1 failed");
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn one_without_proof_or_extracts_skips_those_cases() {
     let workshop = Workshop::for_odd(Project::on_postgres());
     workshop.smuggle(refusal, json!({"overrides": ["land"], "capabilities": {"transactional_ddl": false}}));
     let run = workshop.rabbet("adapter test --select extracts unchanged").exits_with(0);
-    run.prints("needs extracts: true").prints("needs proof: true").prints("0 passed, 0 failed, 5 skipped");
+    run.prints("needs extracts: true").prints("needs proof: true").prints("0 passed, 0 failed, 7 skipped");
 }
 
 #[test]
