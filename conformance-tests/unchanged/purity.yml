@@ -8,7 +8,7 @@ files:
   models/pure.sql: select count(*) as n, max(upper(word)) as word from {{ ref('raw') }}
   models/clock.sql: select {{ current_timestamp() }} as seen_at
   models/clock_view.sql: "{{ config(materialized='view') }} select {{ current_timestamp() }} as seen_at"
-  models/over_clock.sql: select seen_at from {{ ref('clock_view') }}
+  models/over_clock.sql: select max(seen_at) as seen_at from {{ ref('clock_view') }}
   models/dice.sql: |
     {% set has_rand = var('declared').parser in ['mysql', 'mssql', 'bigquery', 'hive', 'clickhouse', 'databricks'] %}
     select {{ 'rand()' if has_rand else 'random()' }} as drawn
