@@ -6,5 +6,5 @@ files:
 steps:
   - run: run --skip-unchanged
   - {run: run --skip-unchanged, skips: {shared: unchanged}}
-  - sql: revoke select on {{ ref('shared') }} from {{ var('declared').public_grantee }}
+  - sql: "{{ get_revoke_sql(ref('shared'), 'select', [var('declared').public_grantee]) }}"
   - {run: run --skip-unchanged, skips: {shared: null}}
