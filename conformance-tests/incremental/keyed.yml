@@ -15,7 +15,9 @@ files:
     {{ config(materialized='incremental', incremental_strategy='$strategy', unique_key='id') }} {{ orders() }}
   models/composite_$strategy.sql: |
     {{ config(materialized='incremental', incremental_strategy='$strategy', unique_key=['shop', 'id']) }} {{ orders() }}
-  models/unnamed.sql: "{{ config(materialized='incremental', unique_key='id') }} {{ orders() }}"
+  models/unnamed.sql: |
+    {% set strategy = 'merge' if rabbet_default_strategy('id') == 'append' else none %}
+    {{ config(materialized='incremental', incremental_strategy=strategy, unique_key='id') }} {{ orders() }}
 steps:
   - run: build
   - {run: run, batch: 2}

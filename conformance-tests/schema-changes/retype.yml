@@ -11,4 +11,6 @@ files:
 steps:
   - run: build
   - {run: run, batch: 2}
-  - {table: totals, columns: "*", rows: [[5, 1], [1.5, 2]]}
+  - table: totals
+    columns: "{{ 'total, id' if var('declared').moves_retyped_columns else '*' }}"
+    rows: [[5, 1], [1.5, 2]]

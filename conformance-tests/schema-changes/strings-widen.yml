@@ -15,5 +15,7 @@ files:
 steps:
   - run: build
   - {run: run, batch: 2}
-  - {table: grows, columns: "*", rows: [[ab, 1], [the other long one, 2]]}
+  - table: grows
+    columns: "{{ 'code, id' if var('declared').moves_retyped_columns else '*' }}"
+    rows: [[ab, 1], [the other long one, 2]]
   - {table: stays, columns: "*", rows: [[the first long one, 1], [cd, 2]]}

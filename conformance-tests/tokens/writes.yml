@@ -3,7 +3,7 @@ files:
   seeds/watched.csv: |
     id,head,tail
     1,ab,c
-    2,x,y
+    2,x,yz
 steps:
   - run: seed
   - list: >

@@ -81,6 +81,8 @@ pub struct Conformance {
     pub plain_names: bool,
     /// Whether a column can be dropped or retyped only if the table's config allows it.
     pub fixed_columns: bool,
+    /// Whether a column whose type changes becomes the table's last.
+    pub moves_retyped_columns: bool,
     /// Whether the `indexes` config makes indexes.
     pub indexes: bool,
     pub materialized_views: bool,

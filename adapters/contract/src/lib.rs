@@ -4,8 +4,10 @@
 
 mod capabilities;
 mod changes;
+mod columns;
 mod copying;
 mod descriptor;
+mod exchange;
 mod incremental;
 mod loading;
 mod locking;
@@ -13,7 +15,9 @@ mod metadata;
 mod odbc;
 mod plan;
 mod proof;
+mod relations;
 pub mod rows;
+mod seeds;
 mod services;
 mod strategy;
 mod survey;
@@ -21,8 +25,10 @@ mod syntax;
 
 pub use capabilities::*;
 pub use changes::*;
+pub use columns::*;
 pub use copying::*;
 pub use descriptor::*;
+pub use exchange::*;
 pub use incremental::*;
 pub use loading::*;
 pub use locking::*;
@@ -30,6 +36,8 @@ pub use metadata::*;
 pub use odbc::*;
 pub use plan::*;
 pub use proof::*;
+pub use relations::*;
+pub use seeds::*;
 pub use services::*;
 pub use strategy::*;
 pub use survey::*;
@@ -41,3 +49,5 @@ pub const CONTRACT_VERSION: &str = "0.1.0";
 pub const DESCRIPTOR_SECTION: &str = "rabbet:descriptor";
 /// The custom section that holds a list of [`MacroFile`].
 pub const MACROS_SECTION: &str = "rabbet:macros";
+/// An adapter that crashes can leave its last words in its memory: these two texts, the words, and a zero byte.
+pub const LAST_WORDS_MARK: [&str; 2] = ["\0rabbet:last", "-words:"];

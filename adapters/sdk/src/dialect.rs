@@ -3,8 +3,9 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    Batch, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows, MethodCall, Need, Plan,
-    Read, Reading, Relation, RelationFacts, ServiceCall, SessionFacts, Strategy, Survey, Token, upsert,
+    Advance, Batch, Exchange, Fault, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Metadata, MetadataRows,
+    MethodCall, Need, Plan, Read, Reading, Relation, RelationFacts, ServiceCall, SessionFacts, Strategy, Survey, Token,
+    upsert,
 };
 
 /// A warehouse's SQL. Each function is pure: the host runs what it returns.
@@ -149,6 +150,11 @@ pub trait Dialect {
     /// How this warehouse stores a column of an extract, or of rabbet's own state.
     fn land(_kind: Kind) -> Result<Landing, Fault> {
         Err(Fault::new("this adapter cannot be the target of an extract"))
+    }
+
+    /// The protocol, under the `http` transport: what follows an event. `body` is that of an answer.
+    fn advance(_exchange: &Exchange, _body: &[u8]) -> Result<Advance, Fault> {
+        Err(Fault::new("this adapter has the `http` transport, and no `advance`"))
     }
 
     /// Answers the `adapter.*` methods that the descriptor lists.

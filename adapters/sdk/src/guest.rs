@@ -14,13 +14,16 @@ wit_bindgen::generate!({
     export_macro_name: "export_component",
 });
 
-use exports::rabbet::adapter::{changes, copying, dialect, incremental, loading, methods, services, survey};
+use exports::rabbet::adapter::{
+    changes, copying, dialect, exchange, incremental, loading, logging, methods, services, survey,
+};
 
 pub struct Exports<D>(PhantomData<D>);
 
 type Reply = Result<String, String>;
 
 fn answer<Q: DeserializeOwned, A: Serialize>(request: &str, handle: impl FnOnce(&Q) -> Result<A, Fault>) -> Reply {
+    crate::log::keep_last_words();
     let unreadable = |error| Fault::new(format!("the adapter cannot read the request: {error}"));
     match serde_json::from_str(request).map_err(unreadable).and_then(|request| handle(&request)) {
         Ok(reply) => serde_json::to_string(&reply).map_err(|error| error.to_string()),
@@ -113,5 +116,17 @@ impl<D: Dialect> services::Guest for Exports<D> {
 impl<D: Dialect> methods::Guest for Exports<D> {
     fn call(request: String) -> Reply {
         answer(&request, D::call)
+    }
+}
+
+impl<D: Dialect> exchange::Guest for Exports<D> {
+    fn advance(request: String, body: Vec<u8>) -> Reply {
+        answer(&request, |exchange| D::advance(exchange, &body))
+    }
+}
+
+impl<D: Dialect> logging::Guest for Exports<D> {
+    fn take_log() -> Vec<String> {
+        crate::log::take()
     }
 }

@@ -39,12 +39,15 @@
 //! | [`changes`] | Change tokens |
 //! | [`survey`] | Proof without transactions |
 //! | [`rows`] | Reading a query's rows into structs |
+//! | [`log!`] | Writing to `dbt.log` |
 
 pub mod changes;
 mod dialect;
 #[cfg(target_family = "wasm")]
 #[doc(hidden)]
 pub mod guest;
+#[doc(hidden)]
+pub mod log;
 pub mod metadata;
 pub mod sql;
 pub mod survey;

@@ -192,5 +192,6 @@
   {% set named = rabbet_default_strategy(config.get('unique_key')) if strategy == 'default' else strategy %}
   {# dbt, too, gives a project's `get_insert_overwrite_merge_sql` a query in place of a table. #}
   {% set macros = (rabbet_strategy_macros(strategy) + rabbet_strategy_macros(named)) | reject('eq', 'get_insert_overwrite_merge_sql') | list %}
-  {% do return(adapter.capability('bills_queries') and strategy != 'auto' and rabbet_is_built_in(strategy) and not adapter.is_overridden(macros)) %}
+  {% set can_guard = adapter.capability('bills_queries') or rabbet_fail_if('false') is not none %}
+  {% do return(can_guard and strategy != 'auto' and rabbet_is_built_in(strategy) and not adapter.is_overridden(macros)) %}
 {% endmacro %}

@@ -62,6 +62,11 @@
   {% do return(rabbet_upsert_sql('insert_overwrite', *rabbet_batch_arguments(arg_dict))) %}
 {% endmacro %}
 
+{# For a strategy that the adapter declares, and that has no macro of its own. #}
+{% macro default__rabbet_declared_strategy_sql(strategy, arg_dict) %}
+  {% do return(rabbet_upsert_sql(strategy, *rabbet_batch_arguments(arg_dict))) %}
+{% endmacro %}
+
 {% macro get_insert_into_sql(target_relation, temp_relation, dest_columns) %}
   {% do return(adapter.upsert_sql('append', target_relation, temp_relation, dest_columns)) %}
 {% endmacro %}

@@ -38,11 +38,12 @@ from (
   {% set meta, deletes = rabbet_snapshot_columns(), rabbet_hard_deletes(strategy) -%}
   {% set keys = rabbet_snapshot_key_aliases(strategy.unique_key) -%}
   {% set names = get_columns_in_query(source_sql) -%}
-  {% set held = get_list_of_column_names(adapter.get_exact_columns(target_relation)) -%}
+  {% set held = [] -%}
+  {% for column in adapter.get_exact_columns(target_relation) %}{% do held.append(adapter.name_key(column.name)) %}{% endfor -%}
   {% set new_row, old_row = [], [] -%}
   {% for name in names -%}
     {% do new_row.append('source_data.{0} as {0}'.format(adapter.quote(name))) -%}
-    {% do old_row.append(('snapshotted_data.' if name in held else 'source_data.') ~ adapter.quote(name)) -%}
+    {% do old_row.append(('snapshotted_data.' if adapter.name_key(name) in held else 'source_data.') ~ adapter.quote(name)) -%}
   {% endfor -%}
   {% for key in keys %}{% do new_row.append('source_data.{0} as {0}'.format(key)) %}{% do old_row.append('snapshotted_data.' ~ key) %}{% endfor -%}
 

@@ -36,7 +36,8 @@ dbt_change_type = 'repeated' or (dbt_change_type = 'update' and ({{ rabbet_snaps
 {# A first build's query, which fails if it has a key twice. None if the warehouse cannot check it so. #}
 {% macro rabbet_guarded_first_rows(strategy, select) %}
   {% set guard = rabbet_fail_if('count(*) over (partition by %s) > 1' % adapter.key_expressions(strategy.unique_key) | join(', ')) %}
-  {% do return('select * from (\n%s\n) as rabbet_rows where true qualify %s' % (select, guard) if guard else none) %}
+  {% do return('select * from (\n%s\n) as rabbet_rows where true qualify %s' % (select, guard)
+               if guard and adapter.capability('bills_queries') else none) %}
 {% endmacro %}
 
 {# Looks at a table that was just built. Where no rollback takes it away, the node's end does. #}

@@ -1,111 +1,88 @@
-//! `adapter install`: from a file or a URL, held to a checksum, and pinned in a project.
+//! Installs and upgrades adapters, and pins them in a project.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use rabbet_packages::Url;
-use rabbet_plugin::{Adapter, MAX_ADAPTER_BYTES, Pin, Pins, Registry};
+use rabbet_plugin::{Adapter, Pin, Pins, Registry};
 use rabbet_report::{Diagnostic, Result};
 
-pub enum Source {
-    File(PathBuf),
-    Url(Url),
-}
-
-impl Source {
-    /// A relative path starts at `folder`.
-    pub fn new(written: &str, folder: &Path) -> Self {
-        let is_url = ["https://", "http://"].iter().any(|scheme| written.to_lowercase().starts_with(scheme));
-        if is_url { Self::Url(Url::new(written, written)) } else { Self::File(folder.join(written)) }
-    }
-
-    /// The checksum is compared before anything else looks at the bytes.
-    fn fetch(&self, registry: &Registry, sha256: Option<&str>) -> Result<Adapter> {
-        let (wasm, shown) = match self {
-            Self::File(path) => (rabbet_files::read_bytes(path, MAX_ADAPTER_BYTES)?, path.clone()),
-            Self::Url(_) if sha256.is_none() => {
-                let hint = "pass the one that its author publishes, with --sha256";
-                return Err(Diagnostic::runtime("an adapter from a URL needs a checksum").hint(hint));
-            }
-            Self::Url(url) => {
-                let absent = || Diagnostic::runtime(format!("{url} cannot be downloaded: there is no such page"));
-                (rabbet_packages::download(url)?.ok_or_else(absent)?, url.to_string().into())
-            }
-        };
-        let found = rabbet_files::sha256_hex(&wasm);
-        if let Some(wanted) = sha256.filter(|wanted| !wanted.trim().eq_ignore_ascii_case(&found)) {
-            let message = format!("{} has the checksum {found}, not {wanted}", shown.display());
-            return Err(Diagnostic::runtime(message).hint("nothing was installed; ask its author which is right"));
-        }
-        crate::examine(registry, wasm, &shown)
-    }
-
-    /// None for a file outside the project, whose path means nothing on another machine.
-    fn recorded(&self, project_dir: &Path) -> Option<String> {
-        match self {
-            Self::Url(url) => Some(url.recorded()),
-            Self::File(path) => {
-                let path = path.canonicalize().ok()?;
-                Some(path.strip_prefix(project_dir.canonicalize().ok()?).ok()?.to_str()?.replace('\\', "/"))
-            }
-        }
-    }
-}
+use crate::Source;
+use crate::source::Fetched;
 
 /// With `pin_in`, that project takes this file and no other from now on.
 pub fn install(registry: &Registry, source: &Source, sha256: Option<&str>, pin_in: Option<&Path>) -> Result<Adapter> {
-    let pins = pin_in.map(Pins::read).transpose()?;
-    let adapter = source.fetch(registry, sha256)?;
+    let Fetched { wasm, shown } = source.fetch(sha256)?;
+    let adapter = crate::examine(registry, wasm, &shown)?;
     registry.install(&adapter)?;
-    if let Some((mut pins, project_dir)) = pins.zip(pin_in) {
-        let pin = Pin { sha256: adapter.checksum(), source: source.recorded(project_dir) };
-        pins.adapters.insert(adapter.descriptor().name.clone(), pin);
-        pins.write()?;
-    }
-    Ok(adapter)
+    pin_in.map_or(Ok(()), |project_dir| pin(&adapter, source, project_dir)).map(|()| adapter)
 }
 
-/// Installs what the project pins and this machine lacks.
-pub fn install_pinned(registry: &Registry, project_dir: &Path) -> Result<Vec<Adapter>> {
-    let pins = Pins::read(project_dir)?;
-    let pinned: Vec<_> = pins.adapters.iter().filter(|(name, _)| !Registry::is_built_in(name)).collect();
-    if pins.adapters.is_empty() {
-        return Err(Diagnostic::runtime("the project pins no adapter").hint("name a file or a URL to install"));
+/// Reads an adapter's descriptor and macros. None of its code is compiled or run, so it needs no checksum.
+pub fn preview(registry: &Registry, source: &Source) -> Result<Adapter> {
+    let Fetched { wasm, shown } = source.fetch_unchecked()?;
+    registry.parse(wasm, &shown)
+}
+
+/// Where a pinned adapter's next build is. With neither `url` nor `tag`, it is where the pin's own was.
+pub struct Upgrade<'a> {
+    pub name: &'a str,
+    pub url: Option<&'a str>,
+    pub tag: Option<&'a str>,
+    pub sha256: Option<&'a str>,
+}
+
+/// Moves the project's pin. Other projects keep their builds.
+pub fn upgrade(
+    registry: &Registry,
+    Upgrade { name, url, tag, sha256 }: Upgrade,
+    project_dir: &Path,
+) -> Result<Adapter> {
+    let held = registry.pins.adapters.get(name).ok_or_else(|| {
+        Diagnostic::runtime(format!("the project pins no adapter `{name}`"))
+            .hint("`rabbet adapter install` replaces an adapter that is not pinned")
+    })?;
+    let source = match (url, &held.source, &held.tag) {
+        (Some(url), ..) => Source::new(url, Path::new("")),
+        (None, Some(repository), Some(_)) => Source::git(repository, tag, project_dir)?,
+        _ if tag.is_some() => return Err(Diagnostic::runtime(format!("`{name}` is not pinned to a git repository"))),
+        _ => Source::of_pin(name, held, project_dir)?,
+    };
+    let adapter = examine_as(name, registry, &source.fetch(sha256)?)?;
+    registry.install_for_pin(&adapter)?;
+    pin(&adapter, &source, project_dir).map(|()| adapter)
+}
+
+fn pin(adapter: &Adapter, source: &Source, project_dir: &Path) -> Result<()> {
+    let (mut pins, (source, tag)) = (Pins::read(project_dir)?, source.recorded(project_dir));
+    let pin = Pin { version: adapter.version().map(str::to_owned), sha256: adapter.checksum(), source, tag };
+    pins.adapters.insert(adapter.descriptor().name.clone(), pin);
+    pins.write(project_dir)
+}
+
+/// Installs what the project pins and this machine lacks, and gives those. One wrong checksum stops them all.
+pub fn install_pinned(project_dir: &Path) -> Result<Vec<Adapter>> {
+    let registry = Registry::for_project(project_dir)?;
+    let mut waiting = Vec::new();
+    for (name, pin) in registry.pins.adapters.iter().filter(|(name, _)| !Registry::is_reserved(name)) {
+        if registry.build_of(name, &pin.sha256)?.is_none() {
+            waiting.push((name, Source::of_pin(name, pin, project_dir)?.fetch(Some(&pin.sha256))?));
+        }
     }
     // A parent must be there before its child, so each round takes those that it can.
-    let (mut waiting, mut installed) = (pinned, Vec::new());
-    while !waiting.is_empty() {
-        let (count, mut first_error) = (waiting.len(), None);
-        waiting.retain(|(name, pin)| match install_one(registry, project_dir, name, pin) {
-            Ok(adapter) => {
-                installed.push(adapter);
-                false
-            }
-            Err(error) => {
-                first_error.get_or_insert(error);
-                true
-            }
-        });
-        if let Some(error) = first_error.filter(|_| waiting.len() == count) {
-            return Err(error);
-        }
+    let mut installed = Vec::new();
+    while let Some((first, fetched)) = waiting.first() {
+        let mut examined = waiting.iter().map(|(name, fetched)| examine_as(name, &registry, fetched));
+        let adapter = examined.find_map(Result::ok).map_or_else(|| examine_as(first, &registry, fetched), Ok)?;
+        registry.install_for_pin(&adapter)?;
+        waiting.retain(|(name, _)| **name != adapter.descriptor().name);
+        installed.push(adapter);
     }
     Ok(installed)
 }
 
-fn install_one(registry: &Registry, project_dir: &Path, name: &str, pin: &Pin) -> Result<Adapter> {
-    if registry.installed_checksum(name)?.is_some_and(|found| found.eq_ignore_ascii_case(&pin.sha256)) {
-        return registry.find(name);
+fn examine_as(name: &str, registry: &Registry, Fetched { wasm, shown }: &Fetched) -> Result<Adapter> {
+    let adapter = crate::examine(registry, wasm.clone(), shown)?;
+    match &adapter.descriptor().name {
+        found if found == name => Ok(adapter),
+        found => Err(Diagnostic::runtime(format!("{} is the adapter `{found}`, not `{name}`", shown.display()))),
     }
-    let source = pin.source.as_ref().ok_or_else(|| {
-        Diagnostic::runtime(format!("the pin of `{name}` has no `source`"))
-            .hint(format!("get its file, and run `rabbet adapter install FILE --sha256 {}`", pin.sha256))
-    })?;
-    let adapter = Source::new(source, project_dir).fetch(registry, Some(&pin.sha256))?;
-    if adapter.descriptor().name != name {
-        return Err(Diagnostic::runtime(format!(
-            "{source} is the adapter `{}`, not `{name}`",
-            adapter.descriptor().name
-        )));
-    }
-    registry.install(&adapter).map(|_| adapter)
 }

@@ -7,7 +7,7 @@ use rabbet_contract::{CONTRACT_VERSION, Strategy};
 use rabbet_plugin::{Registry, check_name};
 use rabbet_report::{Diagnostic, Result};
 use rabbet_warehouse::protocol_named;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const TEMPLATES: [(&str, &str); 5] = [
     (".gitignore", include_str!("../template/gitignore")),
@@ -16,6 +16,8 @@ const TEMPLATES: [(&str, &str); 5] = [
     ("macros/dialect.sql", include_str!("../template/dialect.sql")),
     ("src/lib.rs", include_str!("../template/lib.rs.txt")),
 ];
+
+const HTTP: &str = include_str!("../template/http.rs.txt");
 
 /// What a new adapter starts from.
 #[derive(Clone, Copy)]
@@ -27,12 +29,12 @@ pub enum Base<'a> {
 }
 
 pub fn new(registry: &Registry, name: &str, base: Base, folder: &Path) -> Result<()> {
+    write(&descriptor(registry, name, base)?, base, folder)
+}
+
+pub(crate) fn descriptor(registry: &Registry, name: &str, base: Base) -> Result<Value> {
     check_name(name)?;
-    if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
-        return Err(Diagnostic::runtime(format!("{} is taken", folder.display()))
-            .hint("name a new or empty folder with --path"));
-    }
-    let descriptor = match base {
+    Ok(match base {
         Base::Parent(parent) => {
             registry.find(parent)?;
             json!({"name": name, "contract": CONTRACT_VERSION, "parent": parent, "overrides": []})
@@ -53,10 +55,19 @@ pub fn new(registry: &Registry, name: &str, base: Base, folder: &Path) -> Result
                 },
             })
         }
-    };
-    rabbet_files::write_text(&folder.join("descriptor.json"), &format!("{descriptor:#}\n"))?;
+    })
+}
+
+pub(crate) fn write(descriptor: &Value, base: Base, folder: &Path) -> Result<()> {
+    if folder.is_file() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Diagnostic::runtime(format!("{} is taken", folder.display()))
+            .hint("name a new or empty folder with --path"));
+    }
+    let name = descriptor["name"].as_str().unwrap_or_default();
+    rabbet_files::write_text(&folder.join(crate::DESCRIPTOR_FILE), &format!("{descriptor:#}\n"))?;
     for (path, text) in TEMPLATES {
         let text = text.replace("$name", name);
+        let text = if matches!(base, Base::Transport("http")) && path == "src/lib.rs" { HTTP.into() } else { text };
         // A parent has macros of its own, which these would hide.
         let is_left_out = path.starts_with("macros") && matches!(base, Base::Parent(_));
         rabbet_files::write_text(

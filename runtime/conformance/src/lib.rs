@@ -22,6 +22,8 @@ use serde_json::{Map, json};
 pub struct Target {
     /// The `rabbet` binary.
     pub program: PathBuf,
+    /// The project whose pins choose the adapter's build, if there is one.
+    pub project_dir: PathBuf,
     pub profiles_dir: PathBuf,
     pub profile: String,
     /// None for the profile's default.
@@ -53,7 +55,7 @@ pub fn run(
     let folder = folder.map_err(|error| Diagnostic::runtime(format!("no temporary folder can be made: {error}")))?;
     let admin = Scratch::create(target, folder.path().join("admin"), &Map::new(), json!({}))?;
     let adapter = adapter_name(&admin)?;
-    let declared = Declared::of_adapter(&Registry::for_user().find(&adapter)?)?;
+    let declared = Declared::of_adapter(&Registry::for_project(&target.project_dir)?.find(&adapter)?)?;
     let cases = selected(&declared, options)?;
 
     let mut suite = Suite { target, declared, folder: folder.path(), schemas: Vec::new(), stop };
@@ -135,9 +137,22 @@ impl Suite<'_> {
         if sought.printed == ["True"] {
             return Ok(());
         }
-        let message = format!("a new schema does not last until the next run\n{}{}", made.errors, sought.errors);
-        let hint = "the suite needs the right to create schemas, and a database that is not in memory";
-        Err(Diagnostic::runtime(message.trim_end()).hint(hint))
+        let (message, hint) = match (made.errors.trim_end(), sought.errors.trim_end()) {
+            ("", "") => (
+                "a new schema is not listed in the next run".to_owned(),
+                "check the macro `create_schema` and the query for `Metadata::Schemas`, and that the database is not in memory",
+            ),
+            ("", errors) => (
+                format!("the schemas cannot be listed\n{errors}"),
+                "write this warehouse's query for `Metadata::Schemas`, in `Dialect::metadata`",
+            ),
+            (errors, _) => (
+                format!("a schema cannot be created\n{errors}"),
+                "check the user's rights, and write the macro `create_schema` if this warehouse needs other SQL",
+            ),
+        };
+        let otherwise = "if it has no schemas, set `relations.include.schema` to false in the descriptor";
+        Err(Diagnostic::runtime(message).hint(format!("{hint}; {otherwise}")))
     }
 
     fn judge(&mut self, case: &Case, options: &Options) -> Result<Verdict> {

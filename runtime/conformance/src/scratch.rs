@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use rabbet_plugin::Pins;
 use rabbet_report::{Diagnostic, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -82,6 +83,10 @@ impl<'a> Scratch<'a> {
         let scratch = Self { target, folder };
         scratch.write("dbt_project.yml", &format!("{project:#}"))?;
         scratch.write("macros/conformance_support.sql", SUPPORT)?;
+        let pins = target.project_dir.join(Pins::FILE);
+        if pins.exists() {
+            scratch.write(Pins::FILE, rabbet_files::read_text(&pins)?.as_str())?;
+        }
         Ok(scratch)
     }
 

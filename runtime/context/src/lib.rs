@@ -4,6 +4,7 @@
 //! pointers to those, and makes each name's value only when a template asks for it.
 
 mod adapter;
+mod added_members;
 mod base;
 mod column;
 mod config;

@@ -19,6 +19,23 @@ const CLOSING_WORDS: &str = "rabbet has the result of your sign-in. You can clos
 /// What the browser brought, in its address or in its body.
 pub type Parameters = HashMap<String, String>;
 
+/// Opens the page of a sign-in, and prints its address for a machine that has no browser.
+pub fn open(page: &str) -> Result<()> {
+    let page = announce(page)?;
+    std::thread::spawn(move || webbrowser::open(page.as_str()));
+    Ok(())
+}
+
+/// Only prints the address.
+pub fn announce(page: &str) -> Result<Url> {
+    // Anything else would have the system start a program of the server's choosing.
+    let page = Url::parse(page).ok().filter(|page| matches!(page.scheme(), "https" | "http"));
+    let page = page.ok_or_else(|| Error::config("the server named no web page to sign in at"))?;
+    // The address can hold a secret of this sign-in, so it goes to the person and not to the log.
+    let _ = writeln!(io::stderr(), "Sign in with your browser. If no page has opened, go to:\n{page}");
+    Ok(page)
+}
+
 pub struct Callback {
     listener: TcpListener,
     pub port: u16,
@@ -45,13 +62,7 @@ impl Callback {
         is_result: impl Fn(&Parameters) -> bool,
         interrupt: &Interrupt,
     ) -> Result<Parameters> {
-        // Anything else would have the system start a program of the server's choosing.
-        let page = Url::parse(page).ok().filter(|page| matches!(page.scheme(), "https" | "http"));
-        let page = page.ok_or_else(|| Error::config("the server named no web page to sign in at"))?;
-        // The address can hold a secret of this sign-in, so it goes to the person and not to the log.
-        let _ = writeln!(io::stderr(), "Sign in with your browser. If no page has opened, go to:\n{page}");
-        std::thread::spawn(move || webbrowser::open(page.as_str()));
-
+        open(page)?;
         let ((visits, arrived), started) = (mpsc::channel(), Instant::now());
         while started.elapsed() < PATIENCE {
             while let Ok((stream, _)) = self.listener.accept() {

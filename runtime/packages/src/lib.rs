@@ -5,7 +5,7 @@
 mod archive;
 mod declaration;
 mod fetch;
-mod git;
+pub mod git;
 mod http;
 mod hub;
 mod install;

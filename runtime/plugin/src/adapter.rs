@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use rabbet_contract::{CONTRACT_VERSION, DESCRIPTOR_SECTION, Descriptor, MACROS_SECTION, MacroFile};
 use rabbet_report::{Diagnostic, Result};
+use semver::Version;
 use serde::Deserialize;
 use serde_json::Value;
 use wasmtime::component::Component;
@@ -17,6 +18,7 @@ use crate::{Instance, Interface, Limits, Registry, Sections, cache, lineage, san
 
 pub const MAX_ADAPTER_BYTES: u64 = 32 << 20;
 const MAX_ANCESTORS: usize = 8;
+const OWN_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -54,9 +56,8 @@ impl Label {
 }
 
 impl Adapter {
-    pub(crate) fn read(path: &Path, registry: &Registry, depth: usize) -> Result<Self> {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let label = Label { name, origin: Origin::File(path.to_owned()) };
+    pub(crate) fn read(name: &str, path: &Path, registry: &Registry, depth: usize) -> Result<Self> {
+        let label = Label { name: name.to_owned(), origin: Origin::File(path.to_owned()) };
         let mut wasm = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_ADAPTER_BYTES + 1).read_to_end(&mut wasm))
@@ -93,6 +94,22 @@ impl Adapter {
 
     pub fn descriptor(&self) -> &Descriptor {
         &self.0.descriptor
+    }
+
+    /// None if its author gave it none.
+    pub fn version(&self) -> Option<&str> {
+        if *self.origin() == Origin::BuiltIn { Some(OWN_VERSION) } else { self.descriptor().version.as_deref() }
+    }
+
+    /// Its name, and any version.
+    pub fn title(&self) -> String {
+        [Some(&*self.descriptor().name), self.version()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A clause for a hint.
+    pub fn where_to_report(&self) -> String {
+        let place = self.descriptor().homepage.as_ref().map(|page| format!(", at {page}")).unwrap_or_default();
+        format!("report it to the author of {}{place}", self.title())
     }
 
     pub fn macros(&self) -> &[MacroFile] {
@@ -149,7 +166,7 @@ impl Adapter {
             |function: &str| interfaces.iter().any(|it| component.get_export_index(Some(it), function).is_some());
         let mut functions = self.descriptor().overrides.iter().filter_map(|entry| entry.split('.').next());
         functions.find(|function| !is_exported(function)).map_or(Ok(()), |function| {
-            let hint = "list the contract's functions, such as `metadata`, `upsert` or `first-build`";
+            let hint = "build it from source with `rabbet adapter build`, which says what `overrides` can list";
             Err(self.error(format!("overrides `{function}`, which its code does not export")).hint(hint))
         })
     }
@@ -210,16 +227,24 @@ fn read_descriptor(
         contract: String,
         #[serde(default)]
         parent: Value,
+        least_rabbet: Option<String>,
     }
 
     let missing = || label.error(format!("has no `{DESCRIPTOR_SECTION}` section"));
     let malformed = |error| label.error(format!("has a malformed `{DESCRIPTOR_SECTION}` section: {error}"));
     let json = sections.custom(DESCRIPTOR_SECTION).ok_or_else(missing)?;
-    let Versioned { contract, parent } = serde_json::from_slice(json).map_err(malformed)?;
+    let Versioned { contract, parent, least_rabbet } = serde_json::from_slice(json).map_err(malformed)?;
     if release_line(&contract) != release_line(CONTRACT_VERSION) {
         return Err(label
             .error(format!("is built for contract {contract}, and this rabbet knows {CONTRACT_VERSION}"))
             .hint("upgrade rabbet, or install a build of the adapter for this one"));
+    }
+    if let Some(least) = least_rabbet {
+        let unreadable = |_| label.error(format!("has a `least_rabbet` of `{least}`, which is no version like 1.2.0"));
+        if Version::parse(OWN_VERSION).ok() < Some(Version::parse(&least).map_err(unreadable)?) {
+            let error = label.error(format!("needs rabbet {least} or later, and this is {OWN_VERSION}"));
+            return Err(error.hint("upgrade rabbet, or install an earlier release of the adapter"));
+        }
     }
     let typed = |mut descriptor: Value| {
         crate::upgrade_capabilities(&mut descriptor);

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use rabbet_contract::{
-    Batch, CallRequest, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest, Metadata, MetadataRows,
-    MethodCall, Plan, Probe, Read, Reading, RelationFacts, RowsRequest, ServiceCall, SessionFacts, Step, Survey,
-    Widening,
+    Advance, Batch, CallRequest, Exchange, Finding, Inquiry, Kind, Landing, Load, LoadMethod, Lock, LockRequest,
+    Metadata, MetadataRows, MethodCall, Plan, Probe, Read, Reading, RelationFacts, RowsRequest, ServiceCall,
+    SessionFacts, Step, Survey, Widening,
 };
 use rabbet_report::Result;
 use serde_json::Value;
@@ -24,6 +24,8 @@ pub enum Interface {
     Survey,
     Services,
     Methods,
+    Exchange,
+    Logging,
 }
 
 impl fmt::Display for Interface {
@@ -38,6 +40,8 @@ impl fmt::Display for Interface {
             Self::Survey => "survey",
             Self::Services => "services",
             Self::Methods => "methods",
+            Self::Exchange => "exchange",
+            Self::Logging => "logging",
         })
     }
 }
@@ -101,6 +105,10 @@ impl Instance {
 
     pub fn survey_relations(&mut self, survey: &Survey) -> Result<Step<Vec<RelationFacts>>> {
         self.call(Interface::Survey, "survey-relations", survey)
+    }
+
+    pub fn advance(&mut self, exchange: &Exchange, body: &[u8]) -> Result<Advance> {
+        self.call_with(Interface::Exchange, "advance", exchange, Some(body))
     }
 
     pub fn method(&mut self, call: &MethodCall) -> Result<Value> {

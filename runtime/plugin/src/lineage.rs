@@ -10,7 +10,10 @@ const TAGS: [&str; 3] = ["kind", "strategy", "name"];
 pub fn inherit(parent: &Descriptor, own: Map<String, Value>) -> Value {
     let mut merged = json!(parent);
     // These speak of the parent alone.
-    (merged["overrides"], merged["aliases"], merged["tested_on"]) = (json!([]), json!([]), Value::Null);
+    (merged["overrides"], merged["aliases"], merged["yields_to_installed"]) = (json!([]), json!([]), json!(false));
+    for key in ["tested_on", "version", "homepage", "least_rabbet"] {
+        merged[key] = Value::Null;
+    }
     merged["parents"] = [&parent.name].into_iter().chain(&parent.parents).cloned().collect();
     for (key, value) in own {
         match (key.as_str(), &mut merged[&key], value) {

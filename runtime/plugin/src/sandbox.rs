@@ -21,6 +21,13 @@ pub struct Limits {
     pub reply_bytes: usize,
 }
 
+impl Limits {
+    /// A page of rows passes through whole, and is held as an answer, as rows and as a reply.
+    pub fn for_exchange() -> Self {
+        Self { memory_bytes: 1 << 30, reply_bytes: 256 << 20, ..Self::default() }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self { memory_bytes: 256 << 20, time: Duration::from_secs(10), reply_bytes: 32 << 20 }
@@ -39,6 +46,8 @@ fn start() -> wasmtime::Result<Engine> {
     // Copy-on-write puts an adapter's data in a file, which fails under `ulimit -f`. The data is small enough to copy.
     config.memory_init_cow(false);
     config.epoch_interruption(true).generate_address_map(false);
+    // It leads to the memory of an adapter that has crashed, where its last words are.
+    config.coredump_on_trap(true);
     let engine = Engine::new(&config)?;
     let clock = engine.clone();
     thread::Builder::new().name("adapter clock".into()).spawn(move || {

@@ -33,7 +33,7 @@ pub use maintenance::{Maintenance, MaintenanceKind, maintenance};
 pub use meaning::meaning;
 pub use names::{Identifier, column_names, mentions_relation, name_parts, renamed, stored_name};
 pub use parser::usage::{Columns, ColumnsOf, IsAdded, Usage, Wanted};
-pub use parser::{Call, Mentions, Reader, TimeTypes};
+pub use parser::{Call, Mentions, Reader, TimeTypes, is_dialect};
 pub use rabbet_contract::{Backticks, Syntax};
 pub use session_changes::{SessionChange, session_change};
 pub use settings::LastingEffects;

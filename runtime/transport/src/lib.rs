@@ -7,6 +7,7 @@ mod connection;
 mod error;
 mod json_rows;
 mod loading;
+mod own_protocol;
 mod results;
 mod slots;
 mod text_row;
@@ -19,6 +20,7 @@ pub use connection::{
 pub use error::{Error, ErrorKind, Facts, Result};
 pub use json_rows::JsonRows;
 pub use loading::{InsertLimits, ParquetFile, RowStream, Uploaded};
+pub use own_protocol::{OwnProtocol, StateMachine};
 use rabbet_contract::{OdbcRules, Syntax};
 pub use results::Results;
 pub use slots::{Fields, Slot, Slots, scalar_text};
@@ -55,6 +57,7 @@ pub struct Settings<'a> {
     pub syntax: &'a Syntax,
     /// What the adapter says of its warehouse's ODBC driver.
     pub odbc: &'a OdbcRules,
+    pub own_protocol: Option<&'a OwnProtocol>,
 }
 
 impl Protocol {

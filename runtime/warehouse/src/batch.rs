@@ -25,7 +25,7 @@ impl Session {
         if self.warehouse.capabilities().stages_in_schema {
             self.drop_after_node(staged);
         }
-        if self.node().scratch.contains(&staged.render()) {
+        if self.is_scratch(staged) {
             self.sweep_earlier_stages(staged)?;
         }
         let mut node = self.node();
@@ -48,7 +48,7 @@ impl Session {
     pub(crate) fn unstage(&self, staged: &Relation) -> Result<()> {
         // A real table goes when the node ends.
         self.node().staged.retain(|name| *name != staged.render());
-        if self.node().scratch.contains(&staged.render()) {
+        if self.is_scratch(staged) {
             return Ok(());
         }
         // There a drop would commit the batch ahead of its post-hooks. The reset that frees the lock drops it.
@@ -58,8 +58,7 @@ impl Session {
             self.reset_after_node();
             return Ok(());
         }
-        let kind = if staged.kind == Some(RelationKind::View) { "view" } else { "table" };
-        let sql = format!("drop {kind} if exists {}", staged.render());
+        let sql = crate::scratch::drop_sql(staged);
         if self.node().connection.is_in_transaction() {
             return self.node().connection.enqueue(&sql);
         }

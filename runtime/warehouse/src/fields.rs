@@ -9,7 +9,7 @@ pub fn is_secret_field(descriptor: &Descriptor, field: &ProfileField) -> bool {
 }
 
 /// The slot that a field fills in each of the adapter's transports.
-pub(crate) fn possible_slots(descriptor: &Descriptor, field: &ProfileField) -> Vec<&'static Slot> {
+pub fn possible_slots(descriptor: &Descriptor, field: &ProfileField) -> Vec<&'static Slot> {
     transports(descriptor).filter_map(|name| crate::protocol_named(name).ok()?.slot(slot_name(field))).collect()
 }
 
@@ -18,7 +18,12 @@ pub(crate) fn transports(descriptor: &Descriptor) -> impl Iterator<Item = &str> 
 }
 
 pub(crate) fn slot_name(field: &ProfileField) -> &str {
-    field.slot.as_ref().unwrap_or(&field.name)
+    field.slot.as_deref().map_or(&field.name, |slot| slot.split_once('.').map_or(slot, |(name, _)| name))
+}
+
+/// The key of the one entry that the field fills, in a slot that is a mapping.
+pub(crate) fn entry_key(field: &ProfileField) -> Option<&str> {
+    Some(field.slot.as_ref()?.split_once('.')?.1)
 }
 
 pub(crate) fn spellings(field: &ProfileField) -> impl Iterator<Item = &str> {

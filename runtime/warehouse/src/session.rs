@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::{Mutex, MutexGuard};
-use rabbet_context::{AdapterResponse, Table};
+use rabbet_context::{AdapterResponse, Relation, Table};
 use rabbet_contract::{Descriptor, Guard, Plan};
 use rabbet_plugin::Instance;
 use rabbet_report::{Diagnostic, Result};
@@ -44,8 +44,8 @@ pub(crate) struct NodeState {
     pub undo: Vec<Undo>,
     /// Answers to lookups, by their keys. Any other statement may outdate them.
     pub answers: HashMap<String, Reply>,
-    /// Real tables that must not outlive the node, as SQL.
-    pub scratch: Vec<String>,
+    /// Real tables that must not outlive the node.
+    pub scratch: Vec<Relation>,
     /// The tables that hold the node's batches, as SQL.
     pub staged: Vec<String>,
     /// What the warehouse counted for staging them, such as bytes.

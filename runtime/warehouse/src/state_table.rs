@@ -78,9 +78,7 @@ impl Session {
         }
         let digests: Vec<_> = keys.iter().map(|key| format!("'{}'", names::md5_hex(key))).collect();
         let condition = format!("{} in ({})", self.descriptor().relations.quote(KEY_COLUMN), digests.join(", "));
-        // A warehouse with no locks may fail one of two deletes from a table that run at once.
-        static TURN: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _turn = (!self.warehouse.target.uses_transactions).then(|| TURN.lock());
+        let _turn = self.turn_at_state();
         self.begin();
         context.call_macro("rabbet_delete_rows", Args::of([table.relation.clone().into(), condition.into()])).map(drop)
     }
@@ -88,6 +86,7 @@ impl Session {
     /// Adds rows, in the node's transaction. `Row` has a field for each of the table's columns.
     pub fn insert_state<Row: Serialize>(&self, table: &StateTable, rows: &[Row]) -> Result<()> {
         let rows = rows.iter().map(|row| table.cells(row)).collect::<Result<Vec<_>>>()?;
+        let _turn = self.turn_at_state();
         let loaded = self.load_rows(&table.relation, &self.state_columns(table)?, false, |load| {
             rows.iter().try_for_each(|row| {
                 let digest = names::md5_hex(row.first().and_then(Option::as_deref).unwrap_or_default());
@@ -95,6 +94,12 @@ impl Session {
             })
         });
         loaded.map(drop)
+    }
+
+    /// A warehouse with no locks may fail a delete from a table that something else writes meanwhile.
+    fn turn_at_state(&self) -> Option<parking_lot::MutexGuard<'static, ()>> {
+        static TURN: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        (!self.warehouse.target.uses_transactions).then(|| TURN.lock())
     }
 
     /// Creates an empty table, in the node's transaction.

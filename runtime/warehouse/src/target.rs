@@ -10,7 +10,7 @@ use rabbet_report::{Diagnostic, Location, Result, nearest, register_name, regist
 use rabbet_transport::{InsertLimits, Protocol, Slots};
 use serde_json::{Map, Value, json};
 
-use crate::fields::{is_secret_field, possible_slots, slot_name, spellings};
+use crate::fields::{entry_key, is_secret_field, possible_slots, slot_name, spellings};
 
 /// One rendered output of a profile.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl Target {
             Diagnostic::runtime(format!("{output} {message}")).at(Location::file("profiles.yml"))
         };
         let (mut public, mut aliases, mut slots) = (Map::new(), Map::new(), Slots::new());
-        let mut all = Map::new();
+        let (mut all, mut entries) = (Map::new(), Vec::new());
         // First, since a mistyped key is the likeliest reason for a missing one.
         warn_of_unknown_fields(profile, &descriptor);
         for field in &descriptor.profile {
@@ -65,6 +65,7 @@ impl Target {
             let is_for_another_transport =
                 slot.is_none() && field.name != "schema" && !possible_slots(&descriptor, field).is_empty();
             match slot {
+                Some(slot) if let Some(key) = entry_key(field) => entries.push((slot.name, key, value.clone())),
                 Some(slot) if is_given || !slot.is_endpoint => drop(slots.insert(slot.name.to_owned(), value.clone())),
                 None if is_given
                     && value != ""
@@ -90,6 +91,14 @@ impl Target {
                 public.insert(field.name.clone(), shown);
             }
             all.insert(field.name.clone(), value);
+        }
+
+        for (slot, key, value) in entries.into_iter().filter(|(_, _, value)| !value.is_null()) {
+            let mapping = slots.entry(slot).or_insert(Value::Null);
+            // Any other value is the transport's to refuse.
+            if mapping.is_null() || mapping.is_object() {
+                mapping[key] = value;
+            }
         }
 
         let threads = match (profile.threads, profile.fields.get("threads").and_then(text_of)) {

@@ -33,6 +33,8 @@ pub struct Warehouse {
     pub(crate) takes_scripts: bool,
     pub(crate) cache: Mutex<Cache>,
     pub(crate) invocation_id: OnceLock<String>,
+    /// Held through a drop that must not meet another.
+    pub(crate) dropping: Mutex<()>,
     adapter: Adapter,
     /// Of the adapter and of each of its ancestors.
     adapter_packages: Vec<String>,
@@ -41,19 +43,19 @@ pub struct Warehouse {
 
 impl Warehouse {
     /// Starts neither WebAssembly nor a connection.
-    pub fn new(profile: Profile<'_>) -> Result<Arc<Self>> {
-        Self::open(profile, |_| ())
+    pub fn new(registry: &Registry, profile: Profile<'_>) -> Result<Arc<Self>> {
+        Self::open(registry, profile, |_| ())
     }
 
     /// As [`Self::new`], for a warehouse that is only read.
-    pub fn for_reading(profile: Profile<'_>) -> Result<Arc<Self>> {
-        Self::open(profile, |transport| transport.only_read())
+    pub fn for_reading(registry: &Registry, profile: Profile<'_>) -> Result<Arc<Self>> {
+        Self::open(registry, profile, |transport| transport.only_read())
     }
 
-    fn open(profile: Profile<'_>, prepare: fn(&mut dyn Transport)) -> Result<Arc<Self>> {
-        let adapter = Registry::for_user().find(profile.adapter_type)?;
+    fn open(registry: &Registry, profile: Profile<'_>, prepare: fn(&mut dyn Transport)) -> Result<Arc<Self>> {
+        let adapter = registry.find(profile.adapter_type)?;
         crate::check_trust(&adapter)?;
-        let descriptor = Arc::new(adapter.descriptor().clone());
+        let descriptor = Arc::new(crate::trust::with_known_secrets(&adapter)?);
         let protocol = profile.protocol(&descriptor).map_err(diagnose)?;
         let (mut target, slots) = Target::read(profile, descriptor, protocol)?;
         let odbc = crate::trust::odbc_rules(&adapter)?;
@@ -61,9 +63,9 @@ impl Warehouse {
         if access == Access::Confined {
             crate::trust::mask_secret_values(&mut target.values);
         }
-        let mut transport = protocol
-            .open(Settings { slots: &slots, access, syntax: &target.descriptor.syntax, odbc: &odbc })
-            .map_err(diagnose)?;
+        let own_protocol = Some(&crate::exchange::own_protocol(&adapter, &target));
+        let settings = Settings { slots: &slots, access, syntax: &target.descriptor.syntax, odbc: &odbc, own_protocol };
+        let mut transport = protocol.open(settings).map_err(diagnose)?;
         prepare(&mut *transport);
         transport.warnings().iter().for_each(rabbet_report::warn);
         Ok(Arc::new(Self {
@@ -74,6 +76,7 @@ impl Warehouse {
             canceller: Canceller::default(),
             cache: Mutex::default(),
             invocation_id: OnceLock::new(),
+            dropping: Mutex::default(),
             adapter,
             warned: Mutex::default(),
         }))

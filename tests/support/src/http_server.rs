@@ -151,6 +151,18 @@ impl HttpServer {
 
     /// Serves HTTPS as `localhost`, and gives the file, in `folder`, of the authority that vouches for it.
     pub fn start_tls(folder: &Path, script: impl Fn(&Received) -> Answer + Send + Sync + 'static) -> (Self, PathBuf) {
+        Self::listen_with_tls(folder, Box::new(script), false)
+    }
+
+    /// A client must show a certificate of the same authority, such as `server.crt` with `server.key`.
+    pub fn start_mutual_tls(
+        folder: &Path,
+        script: impl Fn(&Received) -> Answer + Send + Sync + 'static,
+    ) -> (Self, PathBuf) {
+        Self::listen_with_tls(folder, Box::new(script), true)
+    }
+
+    fn listen_with_tls(folder: &Path, script: Box<Script>, is_mutual: bool) -> (Self, PathBuf) {
         let commands = "key='-nodes -newkey ec -pkeyopt ec_paramgen_curve:prime256v1'
             openssl req -x509 $key -subj /CN=root -keyout root.key -out root.crt
             echo subjectAltName=DNS:localhost > server.ext
@@ -159,10 +171,18 @@ impl HttpServer {
         assert!(Command::new("sh").args(["-ec", commands]).current_dir(folder).output().unwrap().status.success());
         let certificate = CertificateDer::from_pem_file(folder.join("server.crt")).unwrap();
         let key = PrivateKeyDer::from_pem_file(folder.join("server.key")).unwrap();
-        let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
-        let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+        let mut roots = rustls::RootCertStore::empty();
+        roots.add(CertificateDer::from_pem_file(folder.join("root.crt")).unwrap()).unwrap();
+        let clients = rustls::server::WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone());
+        let builder =
+            rustls::ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().unwrap();
+        let builder = match is_mutual {
+            true => builder.with_client_cert_verifier(clients.build().unwrap()),
+            false => builder.with_no_client_auth(),
+        };
         let config = builder.with_single_cert(vec![certificate], key).unwrap();
-        (Self::listen(Box::new(script), Some(Arc::new(config))), folder.join("root.crt"))
+        (Self::listen(script, Some(Arc::new(config))), folder.join("root.crt"))
     }
 
     fn listen(script: Box<Script>, tls: Option<Arc<rustls::ServerConfig>>) -> Self {

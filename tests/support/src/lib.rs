@@ -19,7 +19,13 @@ pub fn try_open(protocol: &Protocol, slots: &Value, access: Access) -> Result<Bo
     let adapter = protocol.name.split('-').next().unwrap().replace("odbc", "postgres");
     let file = format!("{}/../../adapters/{adapter}/descriptor.json", env!("CARGO_MANIFEST_DIR"));
     let Descriptor { syntax, odbc, .. } = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
-    protocol.open(Settings { slots: slots.as_object().unwrap(), access, syntax: &syntax, odbc: &odbc })
+    protocol.open(Settings {
+        slots: slots.as_object().unwrap(),
+        access,
+        syntax: &syntax,
+        odbc: &odbc,
+        own_protocol: None,
+    })
 }
 
 pub trait Queries {

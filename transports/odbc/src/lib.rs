@@ -30,7 +30,7 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::secret("connection_string").endpoint(),
         Slot::secret("odbc_options").endpoint(),
         Slot::public("host").endpoint(),
-        Slot::public("port").endpoint(),
+        Slot::public("port"),
         Slot::public("http_path").endpoint(),
         Slot::public("database"),
         Slot::public("schema"),

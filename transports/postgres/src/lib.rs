@@ -3,6 +3,8 @@
 //! tokio-postgres does not serve: its one-trip query hides column types, the command tag and the transaction's state.
 
 mod copy;
+mod digest;
+pub mod kindred;
 mod passfile;
 mod profile;
 mod reset;
@@ -77,21 +79,24 @@ impl Transport for Postgres {
     }
 
     fn connect_after_first(&self, accepted: &dyn Fn() -> bool) -> Result<Box<dyn Connection>> {
-        let profile = self.profile()?;
-        let mut retries = 0..u64::from(profile.retries);
-        loop {
-            match sign_in::connect(&profile, accepted) {
-                Ok(session) => return Ok(Box::new(session)),
-                Err(error) => {
-                    let attempt = retries.next().filter(|_| may_pass(&error)).ok_or(error)?;
-                    thread::sleep(Duration::from_secs(attempt * attempt));
-                }
-            }
-        }
+        connect(&self.profile()?, accepted)
     }
 
     fn warnings(&self) -> Vec<String> {
         self.warnings.clone()
+    }
+}
+
+fn connect(profile: &Arc<Profile>, accepted: &dyn Fn() -> bool) -> Result<Box<dyn Connection>> {
+    let mut retries = 0..u64::from(profile.retries);
+    loop {
+        match sign_in::connect(profile, accepted) {
+            Ok(session) => return Ok(Box::new(session)),
+            Err(error) => {
+                let attempt = retries.next().filter(|_| may_pass(&error)).ok_or(error)?;
+                thread::sleep(Duration::from_secs(attempt * attempt));
+            }
+        }
     }
 }
 

@@ -28,6 +28,8 @@ const UNSUPPORTED_VARIABLES: [(&str, &[&str]); 7] = [
 const SYSTEM_FOLDERS: [&str; 3] = ["/etc/postgresql-common", "/etc/sysconfig/pgsql", "/etc"];
 
 pub struct Profile {
+    /// What messages call the server.
+    pub product: &'static str,
     /// Tried in order.
     pub servers: Vec<Server>,
     pub user: String,
@@ -35,6 +37,8 @@ pub struct Profile {
     pub parameters: Vec<(&'static str, String)>,
     /// SQL, as in dbt-postgres.
     pub role: Option<String>,
+    /// Whether transactions are held to `read committed`.
+    pub sets_isolation: bool,
     pub connect_timeout: Option<Duration>,
     pub keepalives_idle: Option<Duration>,
     pub retries: u32,
@@ -174,6 +178,8 @@ impl Profile {
         let seconds = |seconds: Option<u32>| seconds.filter(|s| *s > 0).map(|s| Duration::from_secs(s.into()));
         let timeout = fields.number("connect_timeout")?.or_else(|| sources.variable("PGCONNECT_TIMEOUT")?.parse().ok());
         Ok(Self {
+            product: "Postgres",
+            sets_isolation: true,
             servers: servers(&sources, &database, &user)?,
             user,
             parameters: parameters.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),

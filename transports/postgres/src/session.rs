@@ -89,9 +89,11 @@ impl Session {
         }
         session.set_up.extend(profile.role.iter().map(|role| format!("set role {role}")));
         session.set_up_between(&[], None).map_err(|error| route.refused(error))?;
-        // Sent with the first statement, so that it costs no round trip.
-        session.set_up.push(READ_COMMITTED.to_owned());
-        session.due = Due::SetUp;
+        if profile.sets_isolation {
+            // Sent with the first statement, so that it costs no round trip.
+            session.set_up.push(READ_COMMITTED.to_owned());
+            session.due = Due::SetUp;
+        }
         session.first_parameters = session.parameters.clone();
         Ok(session)
     }
@@ -125,7 +127,10 @@ impl Session {
     }
 
     fn broken(&mut self, cause: &io::Error) -> Error {
-        self.give_up(Error::new(ErrorKind::Lost, format!("the connection to Postgres was lost: {cause}")))
+        self.give_up(Error::new(
+            ErrorKind::Lost,
+            format!("the connection to {} was lost: {cause}", self.profile.product),
+        ))
     }
 
     /// Sends what `write` puts in the outbox, all or nothing.
@@ -227,7 +232,8 @@ impl Session {
 impl Connection for Session {
     fn run(&mut self, sql: &str, fetch: Fetch) -> Result<Reply> {
         self.note_statement(sql);
-        self.send(|out| frontend::query(with_isolation(sql), out))?;
+        let sql = if self.profile.sets_isolation { with_isolation(sql) } else { sql };
+        self.send(|out| frontend::query(sql, out))?;
         let mut replies = Vec::new();
         self.read_replies(Mode::Simple, |_| fetch, &mut replies)?;
         Ok(replies.pop().unwrap_or_default())

@@ -10,6 +10,7 @@ use postgres_protocol::message::backend::{AuthenticationSaslBody, Message};
 use postgres_protocol::message::frontend;
 use socket2::{Domain, SockAddr};
 
+use crate::digest;
 use crate::profile::{Binding, Profile, Server, SslMode};
 use crate::session::Session;
 use crate::wire::{Wire, server_error};
@@ -37,7 +38,7 @@ pub struct Route {
 pub fn connect(profile: &Arc<Profile>, may_prove: MayProve<'_>) -> Result<Session> {
     let mut failure = Error::config("the profile names no `host`");
     for (wanted, server) in profile.session_attrs.iter().flat_map(|kind| iter::repeat(kind).zip(&profile.servers)) {
-        let addresses = addresses(server).inspect_err(|error| failure = unreachable(server, error));
+        let addresses = addresses(server).inspect_err(|error| failure = unreachable(profile, server, error));
         for address in addresses.unwrap_or_default() {
             let encrypted = address.domain() != Domain::UNIX && profile.ssl.mode >= SslMode::Prefer;
             let mut route = Route { profile: profile.clone(), server: server.clone(), address, encrypted };
@@ -63,12 +64,12 @@ fn addresses(server: &Server) -> io::Result<Vec<SockAddr>> {
     }
 }
 
-fn unreachable(server: &Server, error: &io::Error) -> Error {
+fn unreachable(profile: &Profile, server: &Server, error: &io::Error) -> Error {
     let reason = match socket::is_timeout(error) {
         true => "it did not answer within `connect_timeout`".to_owned(),
         false => error.to_string(),
     };
-    Error::connect(format!("cannot connect to Postgres at {server}: {reason}"))
+    Error::connect(format!("cannot connect to {} at {server}: {reason}", profile.product))
 }
 
 /// Whether the server's refusal may be about encryption, unlike a wrong password or a server that is full or starting.
@@ -78,7 +79,7 @@ fn may_suit_otherwise(error: &Error) -> bool {
 
 impl Route {
     fn failed(&self, error: io::Error) -> Error {
-        unreachable(&self.server, &error)
+        unreachable(&self.profile, &self.server, &error)
     }
 
     /// Gives the wire just after the server has accepted the user.
@@ -146,6 +147,14 @@ impl Route {
         let failed = |error| self.failed(error);
         let parameters = self.profile.parameters.iter().map(|(name, value)| (*name, value.as_str()));
         frontend::startup_message(parameters, &mut wire.outbox).map_err(failed)?;
+        wire.flush().map_err(failed)?;
+        if let Some(challenge) = wire.take_if(digest::is_challenge).map_err(failed)? {
+            if self.profile.ssl.channel_binding == Binding::Require {
+                return Err(self.no_binding());
+            }
+            may_prove().then_some(()).ok_or_else(sign_in_withdrawn)?;
+            digest::answer(&challenge, self.password()?, &mut wire.outbox).ok_or_else(|| self.unsupported())?;
+        }
         let mut request = self.exchange(&mut wire)?;
         if self.profile.ssl.channel_binding == Binding::Require && !matches!(request, Message::AuthenticationSasl(_)) {
             return Err(self.no_binding());
@@ -208,7 +217,8 @@ impl Route {
     }
 
     pub fn refused(&self, mut error: Error) -> Error {
-        error.message = format!("Postgres at {} refused the connection: {}", self.server, error.message);
+        error.message =
+            format!("{} at {} refused the connection: {}", self.profile.product, self.server, error.message);
         error.kind = ErrorKind::Connect;
         error
     }
@@ -221,8 +231,11 @@ impl Route {
     }
 
     fn unsupported(&self) -> Error {
-        Error::config(format!("Postgres at {} asks for a way to sign in that rabbet lacks", self.server))
-            .hint("rabbet has passwords and client certificates, but not Kerberos, SSPI or OAuth")
+        Error::config(format!(
+            "{} at {} asks for a way to sign in that rabbet lacks",
+            self.profile.product, self.server
+        ))
+        .hint("rabbet has passwords and client certificates, but not Kerberos, SSPI or OAuth")
     }
 
     fn no_binding(&self) -> Error {

@@ -112,6 +112,24 @@ impl Wire {
         }
     }
 
+    /// The body of the next message, if it is a short one that `is_wanted` knows by its tag and its start.
+    pub fn take_if(&mut self, is_wanted: fn(u8, &[u8]) -> bool) -> io::Result<Option<BytesMut>> {
+        loop {
+            match self.inbox[..] {
+                [tag, 0, 0, high, low, ref body @ ..] => {
+                    let length = usize::from(u16::from_be_bytes([high, low]));
+                    if let Some(body) = body.get(..length.saturating_sub(4)) {
+                        let is_taken = length >= 4 && is_wanted(tag, body);
+                        return Ok(is_taken.then(|| self.inbox.split_to(1 + length).split_off(5)));
+                    }
+                }
+                [_, _, _, _, _, ..] => return Ok(None),
+                _ => {}
+            }
+            self.fill()?;
+        }
+    }
+
     /// A message that has already arrived.
     pub fn received(&mut self) -> io::Result<Option<Message>> {
         // Every message's tag is a letter or a digit, and none is over 1 GiB; the parser would reserve any length.

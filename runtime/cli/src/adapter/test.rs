@@ -47,7 +47,14 @@ fn target(typed: Arguments) -> Result<Target> {
     let profile = typed.setting("profile").map_or_else(|| implied_profile(&project_dir, &profiles_dir), Ok)?;
     let program = std::env::current_exe();
     let program = program.map_err(|error| Diagnostic::runtime(format!("rabbet cannot find its own file: {error}")))?;
-    Ok(Target { program, profiles_dir, profile, name: typed.setting("target"), unset: flags::variables().collect() })
+    Ok(Target {
+        program,
+        project_dir,
+        profiles_dir,
+        profile,
+        name: typed.setting("target"),
+        unset: flags::variables().collect(),
+    })
 }
 
 /// The project's, or else the only one.

@@ -1,13 +1,13 @@
 //! `rabbet adapter` as `clap` sees it. It takes none of dbt's flags.
 
-use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, Command, ValueHint, value_parser};
 
 use crate::commands::examples;
 
 const EXAMPLES: [&str; 4] = [
-    "adapter new redshift --parent postgres",
-    "adapter build redshift",
-    "adapter install redshift/redshift.wasm --pin",
+    "adapter new mydb --parent postgres",
+    "adapter build mydb",
+    "adapter install mydb/mydb.wasm --pin",
     "adapter test --profile warehouse --select incremental snapshots",
 ];
 
@@ -25,16 +25,27 @@ fn switch(name: &'static str, help: &'static str) -> Arg {
     Arg::new(name).long(name).action(ArgAction::SetTrue).help(help)
 }
 
-fn subcommands() -> [Command; 7] {
+fn subcommands() -> [Command; 9] {
     let name = |help: &'static str| Arg::new("name").value_name("NAME").required(true).help(help);
     let project_dir = option("project-dir", "PATH", "The project's folder [env: DBT_PROJECT_DIR]");
+    let parent = option("parent", "NAME", "An adapter to extend").conflicts_with("transport");
+    let new_folder = option("path", "PATH", "The folder to make [default: NAME]");
+    let checksum = option("sha256", "CHECKSUM", "Refuse any other file; a URL needs it");
+    let tag = option("tag", "TAG", "The git tag [default: that of the latest release]");
     let cases = |name, help| option(name, "CASE", help).num_args(1..).action(ArgAction::Append);
     [
         Command::new("new").about("Start an adapter, in a folder that builds as it is").args([
             name("What a profile will give as its `type`"),
-            option("transport", "NAME", "The wire protocol").default_value("postgres"),
-            option("parent", "NAME", "An adapter to extend").conflicts_with("transport"),
-            option("path", "PATH", "The folder to make [default: NAME]"),
+            option("transport", "NAME", "The wire protocol [default: postgres]"),
+            parent.clone(),
+            new_folder.clone(),
+        ]),
+        Command::new("port").about("Start an adapter from one of dbt's, and list what is left to write").args([
+            Arg::new("package").value_name("PATH").required(true).help("The Python package, which is never run"),
+            option("name", "NAME", "The new adapter's name [default: the package's]"),
+            option("transport", "NAME", "The wire protocol [default: odbc, unless the package extends an adapter]"),
+            parent,
+            new_folder,
         ]),
         Command::new("build")
             .about("Build an adapter's code and macros into one file")
@@ -53,16 +64,28 @@ fn subcommands() -> [Command; 7] {
             option("cases", "PATH", "A folder of your own cases, to run in place of the built-in ones"),
             switch("keep", "Leave the scratch schemas and projects in place"),
         ]),
-        Command::new("install").about("Install an adapter, or those that the project pins").args([
-            Arg::new("source").value_name("FILE_OR_URL").help("The adapter's file"),
-            option("sha256", "CHECKSUM", "Refuse any other file; a URL needs it").requires("source"),
-            switch("pin", "Hold the project to this file, in adapter-lock.yml").requires("source"),
+        Command::new("install")
+            .about("Install an adapter, or those that the project pins")
+            .args([
+                Arg::new("source").value_name("FILE_OR_URL").help("The adapter's file"),
+                option("git", "URL", "The adapter's git repository"),
+                tag.clone().requires("git"),
+                checksum.clone().requires("from"),
+                switch("pin", "Hold the project to this file, in adapter-lock.yml").requires("from"),
+                project_dir.clone(),
+            ])
+            .group(ArgGroup::new("from").args(["source", "git"])),
+        Command::new("upgrade").about("Move the project's pin of an adapter to a later build").args([
+            name("The adapter's name"),
+            tag,
+            option("url", "URL", "The new build's address").conflicts_with("tag"),
+            checksum,
             project_dir,
         ]),
         Command::new("list").about("List the built-in and the installed adapters"),
         Command::new("inspect")
             .about("Show what an adapter declares, as JSON")
-            .arg(name("An adapter's name, or its file")),
+            .arg(name("An adapter's name, file or URL")),
         Command::new("remove").about("Remove an installed adapter").arg(name("The adapter's name")),
     ]
 }

@@ -79,8 +79,8 @@ fn fields(event: &Event, message: &str) -> Value {
             json!({"command": command, "success": success, "completed_at": completed_at, "elapsed": seconds})
         }
 
-        Event::AdapterRegistered { name } => {
-            json!({"adapter_name": name, "adapter_version": format!("={OWN_VERSION}")})
+        Event::AdapterRegistered { name, version } => {
+            json!({"adapter_name": name, "adapter_version": format!("={version}")})
         }
         Event::ProjectParsed { counts } => json!({"stat_line": count_list(counts)}),
         Event::DefaultSelector { name } => json!({"name": name}),

@@ -46,7 +46,7 @@ impl Wording {
                 format!("Command `{command}` {ended} after {seconds:.2} seconds")
             }
 
-            Event::AdapterRegistered { name } => format!("Registered adapter: {name}={OWN_VERSION}"),
+            Event::AdapterRegistered { name, version } => format!("Registered adapter: {name}={version}"),
             Event::ProjectParsed { counts } => format!("Found {}", count_list(counts)),
             Event::DefaultSelector { name } => format!("Using default selector {name}"),
             Event::ArtifactWritten { kind, path } => format!("Wrote artifact {kind} to {path}"),

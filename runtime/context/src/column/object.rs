@@ -7,7 +7,14 @@ use rabbet_contract::Descriptor;
 use rabbet_jinja::{Args, Error, Method, Object, Result, Value};
 
 use super::Column;
+use crate::added_members::AddedMembers;
 use crate::values::{class_name, getter, given, text};
+
+impl Column {
+    fn added_members(&self) -> AddedMembers<'_> {
+        AddedMembers { owner: "column", names: &self.descriptor.columns.members }
+    }
+}
 
 impl Object for Column {
     fn type_name(&self) -> &str {
@@ -32,12 +39,18 @@ impl Object for Column {
             "numeric_scale" => self.numeric_scale.into(),
             "TYPE_LABELS" => Value::dict(&self.descriptor.columns.labels),
             "fields" if rules.structs || rules.records => self.fields().into(),
-            _ => return Ok(rules.wrappers.get(name).map(|wrapper| self.is_wrapped_in(wrapper).into())),
+            _ => match rules.wrappers.get(name) {
+                Some(wrapper) => self.is_wrapped_in(wrapper).into(),
+                None => return self.added_members().attr(name, || self.clone().into()),
+            },
         }))
     }
 
     fn method(&self, name: &str) -> Option<Method> {
         let rules = &self.descriptor.columns;
+        if let Some(method) = self.added_members().method(name) {
+            return Some(method);
+        }
         if let Some(start) = rules.type_tests.get(name).cloned() {
             return Some(getter(move |this: &Self| this.type_starts_with(&start)));
         }

@@ -3,6 +3,7 @@
 use rabbet_jinja::{Args, DateTime, Error, Method, Object, Result, Value};
 
 use super::{Policy, PolicyChange, Relation, RelationClass, RelationKind, TimeFilter, policy_value};
+use crate::added_members::AddedMembers;
 use crate::values::{class_name, count, field, getter, given, optional_text, or_none};
 use crate::{Json, TimeWindow, unsupported};
 
@@ -192,6 +193,12 @@ fn function_config(model: &Value) -> Option<Value> {
     Some(Value::dict(settings.into_iter().chain([("language", field(model, "language"))])))
 }
 
+impl Relation {
+    fn added_members(&self) -> AddedMembers<'_> {
+        AddedMembers { owner: "relation", names: &self.rules().members }
+    }
+}
+
 impl Object for Relation {
     fn type_name(&self) -> &str {
         "Relation"
@@ -202,7 +209,8 @@ impl Object for Relation {
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {
-        Ok(self.field(name))
+        self.field(name)
+            .map_or_else(|| self.added_members().attr(name, || self.clone().into()), |field| Ok(Some(field)))
     }
 
     fn method(&self, name: &str) -> Option<Method> {
@@ -248,11 +256,10 @@ impl Object for Relation {
             }),
             _ => match RelationClass::function(name) {
                 Some(function) => Method::new(move |this: &Self, args| function(&this.class(), args)),
-                None if self.rules().constants.is_empty() => return None,
-                None => {
+                None => self.added_members().method(name).or_else(|| {
                     let value = self.constant(&format!("{name}()"))?;
-                    getter(move |_: &Self| value.clone())
-                }
+                    Some(getter(move |_: &Self| value.clone()))
+                })?,
             },
         })
     }

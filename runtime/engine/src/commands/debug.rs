@@ -82,6 +82,9 @@ pub fn debug(invocation: &Invocation, connection_only: bool, config_dir: bool) -
         return Ok(checks.conclude());
     };
     out(&format!("adapter type: {}", target.profile.adapter_type));
+    let adapter = target.warehouse.adapter();
+    out(&format!("adapter version: {}", adapter.version().unwrap_or("unknown")));
+    adapter.descriptor().homepage.iter().for_each(|page| out(&format!("adapter homepage: {page}")));
     match &target.warehouse.descriptor().tested_on {
         Some(tested) if tested.real_engine => out(&format!("adapter tested on: {}", tested.summary)),
         Some(tested) => out(&format!(

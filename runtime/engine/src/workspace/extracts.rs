@@ -43,10 +43,12 @@ impl Workspace {
     /// An origin's profile is read only when an extract needs it, so other commands do without its variables.
     pub fn extracts(&self, nodes: &[NodeIndex]) -> Extracts {
         let (folder, run) = (self.flags().profiles_dir.clone(), self.invocation.run_info());
+        let project_dir = self.flags().project_dir.clone();
         let open: Opener = Box::new(move |name, target| {
             let profiles = Profiles::read(&folder)?;
             let profile = profiles.select(name, target, &run)?;
-            Warehouse::for_reading(output(&profile, None)).map_err(|error| error.at(place_of(&profiles)))
+            let registry = rabbet_plugin::Registry::for_project(&project_dir)?;
+            Warehouse::for_reading(&registry, output(&profile, None)).map_err(|error| error.at(place_of(&profiles)))
         });
         let sources = nodes.iter().filter_map(|node| self.extract_at(*node));
         Extracts::new(self.warehouse.clone(), self.globals.clone(), sources, open, self.flags().full_refresh)

@@ -45,7 +45,8 @@ impl Workspace {
     pub fn load(invocation: Invocation) -> Result<Self> {
         let file = ProjectFile::read(&invocation.flags.project_dir)?;
         let target = Target::open(&invocation, Some(&file))?;
-        Event::AdapterRegistered { name: target.profile.adapter_type.clone() }.emit();
+        let version = target.warehouse.adapter().version().unwrap_or("unknown").to_owned();
+        Event::AdapterRegistered { name: target.profile.adapter_type.clone(), version }.emit();
         if matches!(invocation.command, Command::Parse | Command::List { .. } | Command::Compile { .. }) {
             return Self::load_for(invocation, &file, target);
         }

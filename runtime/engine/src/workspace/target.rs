@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rabbet_context::RunInfo;
-use rabbet_plugin::{Pins, Registry};
+use rabbet_plugin::Registry;
 use rabbet_project::{BuiltInMacroFile, LoadRequest, Loaded, Profile, Profiles, Project, ProjectFile};
 use rabbet_report::{Diagnostic, Location, Result};
 use rabbet_warehouse::Warehouse;
@@ -38,9 +38,9 @@ impl Target {
             Diagnostic::runtime("no profile is named").hint("set `profile:` in dbt_project.yml, or pass --profile")
         })?;
         let profile = profiles.select(&name, flags.target.as_deref(), &run)?;
-        Pins::read(&flags.project_dir)?.check(&Registry::for_user())?;
-        let warehouse =
-            Warehouse::new(output(&profile, flags.threads)).map_err(|error| error.at(place_of(&profiles)))?;
+        let registry = Registry::for_project(&flags.project_dir)?;
+        let warehouse = Warehouse::new(&registry, output(&profile, flags.threads))
+            .map_err(|error| error.at(place_of(&profiles)))?;
         warehouse.label_jobs(&invocation.id);
         Ok(Self { profile, warehouse, run })
     }

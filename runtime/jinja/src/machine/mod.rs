@@ -4,7 +4,7 @@ mod for_loop;
 mod frame;
 mod parameters;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
@@ -24,6 +24,13 @@ static NO_BLOCKS: BTreeMap<&str, Instructions<'static>> = BTreeMap::new();
 
 thread_local! {
     static TEMPLATE_LINE: Cell<Option<usize>> = const { Cell::new(None) };
+    static RUNNING: RefCell<Option<Arc<Frame>>> = const { RefCell::new(None) };
+}
+
+/// What a name means to the running template or macro, for an object that holds no context of its own.
+pub fn look_up_in_caller(name: &str) -> Result<Option<Value>> {
+    let context = RUNNING.with_borrow(|frame| frame.as_ref().map(|frame| frame.context.clone()));
+    context.map_or(Ok(None), |context| context.lookup(name))
 }
 
 /// The line of the call that the running template is in, however deep in macros that call now is.
@@ -59,6 +66,7 @@ impl Function {
     pub fn run(&self, frame: Frame) -> Result<Outcome> {
         let frame = Arc::new(frame);
         let root = minijinja::Value::from_dyn_object(Arc::clone(&frame));
+        let outer = RUNNING.replace(Some(Arc::clone(&frame)));
         let result = nested_call(|| {
             let mut unused = String::new();
             let mut unused = make_string_output(&mut unused);
@@ -70,6 +78,7 @@ impl Function {
                 }),
             }
         });
+        RUNNING.set(outer);
         let output = frame.finish();
         Ok(Outcome { value: result?, output })
     }

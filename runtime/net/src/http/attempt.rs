@@ -106,7 +106,12 @@ impl Attempt<'_> {
         let is_gzipped = response.header("Content-Encoding").is_some_and(|coding| coding.eq_ignore_ascii_case("gzip"));
         let is_gzipped = is_gzipped && response.header("Content-Length") != Some("0");
         response.map_body(|body| -> Box<dyn Read + Send> {
-            if is_gzipped { Box::new(flate2::read::MultiGzDecoder::new(body)) } else { Box::new(body) }
+            let most = self.request.most_read;
+            if is_gzipped {
+                Box::new(flate2::read::MultiGzDecoder::new(body).take(most))
+            } else {
+                Box::new(body.take(most))
+            }
         })
     }
 }

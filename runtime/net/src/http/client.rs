@@ -14,7 +14,10 @@ use super::failure::{Cause, Failure};
 use super::request::Work;
 use super::retry::{Retries, RetryCause};
 use super::route::Routes;
-use super::{Interrupt, MAX_OUTAGE, MAY_STILL_RUN, Proxies, Request, Resend, Response, ResponseKind, Stream, Trust};
+use super::{
+    ClientCertificate, Interrupt, MAX_OUTAGE, MAY_STILL_RUN, Proxies, Request, Resend, Response, ResponseKind, Stream,
+    Trust,
+};
 use crate::Result;
 
 #[derive(Clone)]
@@ -29,6 +32,7 @@ pub struct Options {
     /// How long a request is tried beyond those counts, once its host has answered.
     pub max_outage: Duration,
     pub trust: Trust,
+    pub client_certificate: Option<ClientCertificate>,
     /// In place of those that the environment names.
     pub proxies: Option<Proxies>,
 }
@@ -42,6 +46,7 @@ impl Default for Options {
             busy_retries: 10,
             max_outage: MAX_OUTAGE,
             trust: Trust::Usual,
+            client_certificate: None,
             proxies: None,
         }
     }
@@ -145,7 +150,7 @@ impl Client {
                 reachable.lock().remove(host);
                 return last_outcome;
             };
-            if retries.is_past_counts && !was_past_counts && !interrupt.has_deadline() {
+            if retries.is_past_counts && !was_past_counts && !interrupt.ends_within(options.max_outage) {
                 let seconds = options.max_outage.as_secs();
                 rabbet_report::info(format!("{host} is not available. Trying for up to {seconds} seconds."));
             }

@@ -55,7 +55,7 @@ impl Interrupt {
 
     /// A clone that also ends its waits once `limit` has passed.
     pub fn within(&self, limit: Duration) -> Self {
-        Self { deadline: Some(Instant::now() + limit), ..self.clone() }
+        Self { deadline: self.deadline.into_iter().chain([Instant::now() + limit]).min(), ..self.clone() }
     }
 
     pub fn raise(&self) {
@@ -85,8 +85,8 @@ impl Interrupt {
         self.run(async { tokio::time::sleep(pause).await })
     }
 
-    pub(super) fn has_deadline(&self) -> bool {
-        self.deadline.is_some()
+    pub(super) fn ends_within(&self, time: Duration) -> bool {
+        self.deadline.is_some_and(|deadline| deadline < Instant::now() + time)
     }
 
     /// Blocks until the work is done, or drops it when this ends the wait.

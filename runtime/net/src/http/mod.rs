@@ -28,8 +28,10 @@ pub use self::proxy::Proxies;
 pub use self::request::{Probe, Request, Resend, encode};
 pub use self::response::{Response, ResponseKind, Stream};
 pub use self::retry::{Backoff, MAX_OUTAGE, Outage, poll};
-pub use self::trust::Trust;
+pub use self::trust::{ClientCertificate, Trust};
 use crate::{Error, Result};
+pub use http::Method;
+pub use url::Url;
 
 /// The hint for a statement that is no longer followed, and whose cancel was not confirmed.
 pub const MAY_STILL_RUN: &str = "the statement may still be running: look for it in the warehouse's query history";

@@ -50,10 +50,11 @@ pub struct Request<'a> {
     pub(super) cancel_delay: Option<Duration>,
     pub(super) probe: Option<&'a (dyn Fn() -> Probe + Sync)>,
     pub(super) work: Work,
+    pub(super) most_read: u64,
 }
 
 impl<'a> Request<'a> {
-    pub(crate) fn new(method: Method, url: impl Into<String>, resend: Resend) -> Self {
+    pub fn new(method: Method, url: impl Into<String>, resend: Resend) -> Self {
         Self {
             body: matches!(method, Method::POST | Method::PUT | Method::PATCH).then(Bytes::new),
             method,
@@ -66,6 +67,7 @@ impl<'a> Request<'a> {
             cancel_delay: None,
             probe: None,
             work: Work::None,
+            most_read: u64::MAX,
         }
     }
 
@@ -115,7 +117,7 @@ impl<'a> Request<'a> {
         self.untyped_body(bytes.into().into()).header("Content-Type", content_type)
     }
 
-    pub(crate) fn untyped_body(self, bytes: Bytes) -> Self {
+    pub fn untyped_body(self, bytes: Bytes) -> Self {
         Self { body: Some(bytes), ..self }
     }
 
@@ -131,6 +133,11 @@ impl<'a> Request<'a> {
     /// Replaces [`Response::kind`] as the judge of an answer that is no success.
     pub fn classified_by(self, classify: fn(&Response) -> ResponseKind) -> Self {
         Self { classify, ..self }
+    }
+
+    /// Cuts the answer's body off after this many bytes, counted once it is unpacked.
+    pub fn reading_at_most(self, bytes: u64) -> Self {
+        Self { most_read: bytes, ..self }
     }
 
     /// Names a query parameter that numbers each retry.

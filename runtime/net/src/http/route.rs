@@ -65,7 +65,7 @@ fn build(proxy: Option<&Url>, options: &Options) -> Result<reqwest::Client> {
     // By default reqwest would have the system close a connection after half a minute of a gap.
     let probes = (options.max_outage + LONGEST_RETRANSMISSION).as_secs().div_ceil(KEEPALIVE_INTERVAL.as_secs());
     let builder = reqwest::Client::builder()
-        .tls_backend_preconfigured(options.trust.tls_config()?)
+        .tls_backend_preconfigured(options.trust.tls_config(options.client_certificate.as_ref())?)
         .user_agent(USER_AGENT)
         .default_headers(HeaderMap::from_iter([(ACCEPT_ENCODING, HeaderValue::from_static("gzip"))]))
         .redirect(reqwest::redirect::Policy::none())

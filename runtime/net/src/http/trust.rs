@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustls::{ClientConfig, RootCertStore};
 
-use crate::tls::Verifier;
+use crate::tls::{self, Verifier};
 use crate::{Error, Result, crypto};
 
 /// The variables by which dbt's users name their own certificate authorities.
@@ -21,9 +21,18 @@ pub enum Trust {
     Anyone,
 }
 
+/// The PEM files by which a client proves who it is.
+#[derive(Clone, Debug)]
+pub struct ClientCertificate {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
 impl Trust {
-    pub(super) fn tls_config(&self) -> Result<ClientConfig> {
+    pub(super) fn tls_config(&self, client: Option<&ClientCertificate>) -> Result<ClientConfig> {
         let provider = crypto::provider();
+        let slots = ["cert", "client_certificate", "client_private_key"];
+        let identity = client.map(|it| tls::identity(&provider, &it.certificate, &it.key, slots)).transpose()?;
         let algorithms = provider.signature_verification_algorithms;
         let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
         let builder = builder.map_err(|error| Error::config(format!("TLS cannot be set up: {error}")))?;
@@ -35,7 +44,10 @@ impl Trust {
                 builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
             }
         };
-        Ok(builder.with_no_client_auth())
+        Ok(match identity {
+            Some(identity) => builder.with_client_cert_resolver(Arc::new(identity)),
+            None => builder.with_no_client_auth(),
+        })
     }
 }
 

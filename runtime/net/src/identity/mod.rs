@@ -3,6 +3,7 @@
 //! Nothing here is asked unless a profile names that way to sign in.
 
 pub mod aws;
+pub mod aws_profile;
 pub mod azure;
 pub mod google;
 

@@ -121,7 +121,12 @@ fn certificates(slot: &str, file: &Path) -> Result<Vec<CertificateDer<'static>>>
 }
 
 /// rustls's own way to add one would refuse a version 1 certificate.
-fn identity(provider: &CryptoProvider, certificate: &Path, key: &Path, slots: [&str; 3]) -> Result<SingleCertAndKey> {
+pub(crate) fn identity(
+    provider: &CryptoProvider,
+    certificate: &Path,
+    key: &Path,
+    slots: [&str; 3],
+) -> Result<SingleCertAndKey> {
     let [_, certificate_slot, key_slot] = slots;
     let bytes = std::fs::read(key).map_err(|error| unusable(key_slot, key, error))?;
     let parsed = PrivateKeyDer::from_pem_slice(&bytes).or_else(|_| PrivateKeyDer::try_from(bytes));

@@ -39,7 +39,7 @@ pub enum Event {
     CommandCompleted { command: String, success: bool, completed_at: Moment, seconds: f64 },
     Panicked { report: String },
 
-    AdapterRegistered { name: String },
+    AdapterRegistered { name: String, version: String },
     /// How many the project has of each noun.
     ProjectParsed { counts: Vec<(String, usize)> },
     DefaultSelector { name: String },

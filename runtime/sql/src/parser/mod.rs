@@ -216,6 +216,11 @@ impl Mentions {
     }
 }
 
+/// Whether a descriptor can name it as its `proof.parser`.
+pub fn is_dialect(name: &str) -> bool {
+    dialect_from_str(name).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

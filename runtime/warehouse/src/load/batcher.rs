@@ -1,5 +1,7 @@
 //! Loads rows as batches of `insert … values`.
 
+use std::cell::Cell;
+
 use rabbet_contract::{LoadMethod, StagedLoad, Syntax};
 use rabbet_transport::{Connection, Error, InsertLimits, Result, RowStream};
 
@@ -10,6 +12,7 @@ pub(super) struct Batcher<'a> {
     syntax: &'a Syntax,
     is_staged: bool,
     limits: InsertLimits,
+    inserts: &'a Cell<usize>,
     /// For each column, the SQL around the places of its cell.
     templates: Vec<Vec<&'a str>>,
     /// The statement's start, and then the rows that wait.
@@ -24,7 +27,7 @@ pub(super) struct Batcher<'a> {
 impl<'a> Batcher<'a> {
     /// An adapter that asked for another transport's stream gets standard inserts.
     pub fn new(connection: &'a mut dyn Connection, loader: &Loader<'a>) -> Self {
-        let Loader { load, method, syntax, mut limits } = *loader;
+        let Loader { load, method, syntax, mut limits, inserts } = *loader;
         if let LoadMethod::InsertOrUpload { batch_rows, .. } = method {
             limits.rows = *batch_rows;
         }
@@ -44,6 +47,7 @@ impl<'a> Batcher<'a> {
             syntax,
             is_staged: matches!(method, LoadMethod::Staged(_)),
             limits,
+            inserts,
             templates: values.into_iter().map(|value: &str| rabbet_sql::split_at_placeholders(value, syntax)).collect(),
             prefix_length: prefix.len(),
             statement: prefix,
@@ -73,6 +77,7 @@ impl<'a> Batcher<'a> {
     fn send(&mut self) -> Result<()> {
         if self.waiting > 0 {
             add_count(&mut self.loaded, self.connection.insert(&self.statement)?);
+            self.inserts.update(|count| count + 1);
             self.statement.truncate(self.prefix_length);
             self.waiting = 0;
         }

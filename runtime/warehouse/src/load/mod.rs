@@ -54,11 +54,13 @@ impl Session {
         load: &Load,
         fill: impl FnOnce(&mut Rows<'_>) -> Result<()>,
     ) -> Result<u64> {
-        let loader =
-            Loader { load, method, syntax: &self.descriptor().syntax, limits: self.warehouse.target.insert_limits };
+        let (syntax, inserts) = (&self.descriptor().syntax, &Default::default());
+        let loader = Loader { load, method, syntax, limits: self.warehouse.target.insert_limits, inserts };
         let connection = &mut self.node().connection;
         connection.begin();
-        connection.with_connection(|connection| loader.run(connection, fill))?
+        let loaded = connection.with_connection(|connection| loader.run(connection, fill));
+        (0..inserts.get()).for_each(|_| connection.ledger.sent("insert into", syntax));
+        loaded?
     }
 }
 
@@ -67,6 +69,8 @@ struct Loader<'a> {
     method: &'a LoadMethod,
     syntax: &'a Syntax,
     limits: InsertLimits,
+    /// Counts them, since each may be a commit that the proof must know for the build's own.
+    inserts: &'a std::cell::Cell<usize>,
 }
 
 struct Counts {

@@ -75,6 +75,7 @@ fn word(id: u64) -> Option<String> {
 impl Warehouse {
     fn new(uploads: Uploads, report: fn(u64) -> Option<u64>) -> Self {
         let settings = Settings {
+            own_protocol: None,
             slots: &Default::default(),
             access: Access::Full,
             syntax: &Syntax::default(),
@@ -118,7 +119,9 @@ impl Warehouse {
         let fill = |rows: &mut Rows<'_>| {
             (0..count).try_for_each(|id| rows.add([Some(&*id.to_string()), word(id).as_deref()].into_iter()))
         };
-        Loader { load: &load, method, syntax: &Syntax::default(), limits }.run(self, fill).unwrap()
+        Loader { load: &load, method, syntax: &Syntax::default(), limits, inserts: &Default::default() }
+            .run(self, fill)
+            .unwrap()
     }
 
     fn assert_loads(&mut self, method: &LoadMethod, count: u64, statements: &[&str]) {

@@ -78,6 +78,13 @@ fn strategy_macro(session: &Session, context: &Context, args: Args) -> Result<Va
     let valid: Vec<_> = valid.iter().map(Strategy::as_str).collect();
     match context.macro_named(&macro_name) {
         Some(found) if is_valid || !context.globals().is_built_in(&found.package) => Ok(context.macro_value(&found)),
+        None if is_valid => {
+            let plan = context.macro_value(&context.dispatched("rabbet_declared_strategy_sql", Some("dbt"))?);
+            Ok(Value::function("get_incremental_sql", move |mut args| {
+                args.positional.insert(0, strategy.as_str().into());
+                plan.call(args)
+            }))
+        }
         _ => Err(Diagnostic::runtime(format!(
             "The incremental strategy '{strategy}' is not valid for this adapter\n\
              {adapter} has: {}. \

@@ -26,6 +26,11 @@ fn method(name: &str) -> Option<Method> {
     groups.into_iter().find_map(|group| group(name))
 }
 
+/// Whether `adapter` has a method of this name that rabbet's own code answers on every warehouse.
+pub fn is_common_method(name: &str) -> bool {
+    method(name).is_some() || ["dispatch", "quote", "quote_as_configured", "type"].contains(&name)
+}
+
 impl Session {
     fn call_adapters_own(&self, name: &str, args: &Args) -> Result<Value> {
         let kwargs = args.keywords.iter().map(|(key, value)| Ok((key.to_string(), value.to_json()?)));

@@ -38,6 +38,12 @@ pub(super) fn method(name: &str) -> Option<Method> {
             silently(|| session.cache_schema_dropped(&schema))
         },
         "drop_relation" => drop_relation,
+        "drop_in_turn" => |session, context, args| {
+            // An open transaction could hold a lock that the drop before this one waits for.
+            session.commit()?;
+            let _turn = session.warehouse.dropping.lock();
+            drop_relation(session, context, args).and_then(|dropped| session.commit().map(|()| dropped))
+        },
         "rename_relation" => |session, context, args| {
             let (from, to) = relation_pair(args, "rename_relation")?;
             context.call_macro("rename_relation", Args::of([from.clone().into(), to.clone().into()]))?;
