@@ -1,14 +1,13 @@
-//! `adapter new`, `build`, `install`, `list`, `inspect` and `remove`, and a project's pins.
+//! `adapter new`, `build`, `install`, `list`, `inspect` and `remove`.
 
 use serde_json::{Value, json};
 
 use super::Workshop;
 use crate::support::Project;
-use rabbet_test_support::http_server::{Answer, HttpServer};
 
-const ANSWER: &str = "{% macro odd__type_string() %}'first'{% endmacro %}";
+pub const ANSWER: &str = "{% macro odd__type_string() %}'first'{% endmacro %}";
 
-fn workshop() -> Workshop {
+pub fn workshop() -> Workshop {
     let project = Project::on_duckdb()
         .with_table_model("seen", "select {{ dbt.type_string() }} as word, {{ dbt.right(\"'ab'\", 1) }} as ending");
     let workshop = Workshop::for_odd(project);
@@ -16,14 +15,8 @@ fn workshop() -> Workshop {
     workshop
 }
 
-fn checksum(workshop: &Workshop) -> String {
+pub fn checksum(workshop: &Workshop) -> String {
     rabbet_files::sha256_hex(&std::fs::read(workshop.0.path("odd/odd.wasm")).unwrap())
-}
-
-/// Serves the built adapter on loopback, and gives its URL.
-fn serve(workshop: &Workshop) -> String {
-    let body = std::fs::read(workshop.0.path("odd/odd.wasm")).unwrap();
-    HttpServer::start(move |_| Answer::new(200, body.clone())).url + "/odd.wasm"
 }
 
 #[test]
@@ -58,39 +51,6 @@ fn the_macros_of_its_parent_count_as_built_in() {
 }
 
 #[test]
-fn a_download_needs_the_right_checksum() {
-    let workshop = workshop();
-    let url = serve(&workshop);
-    workshop.rabbet(&format!("adapter install {url}")).exits_with(2).prints("needs a checksum");
-    workshop
-        .rabbet(&format!("adapter install {url} --sha256 {}", "0".repeat(64)))
-        .exits_with(2)
-        .prints("nothing was installed");
-    workshop.rabbet("adapter list").omits("odd");
-    workshop.rabbet(&format!("adapter install {url} --sha256 {}", checksum(&workshop))).exits_with(0);
-    workshop.rabbet("run").exits_with(0);
-}
-
-#[test]
-fn a_pin_refuses_another_file_and_fetches_its_own() {
-    let workshop = workshop();
-    let (url, pinned) = (serve(&workshop), checksum(&workshop));
-    workshop.rabbet(&format!("adapter install {url} --sha256 {pinned} --pin")).exits_with(0);
-    let lock = format!("version: 1\nadapters:\n  odd:\n    sha256: \"{pinned}\"\n    source: \"{url}\"\n");
-    assert_eq!(workshop.0.read("adapter-lock.yml"), lock);
-
-    workshop.build(json!({}), &ANSWER.replace("first", "second")).exits_with(0);
-    workshop.rabbet("adapter install odd/odd.wasm").exits_with(0);
-    workshop.rabbet("run").exits_with(2).prints(&format!("not {pinned}"));
-    workshop.rabbet("adapter install").exits_with(0);
-    workshop.rabbet("run").exits_with(0);
-    assert_eq!(workshop.0.rows("select word from seen"), [["first"]]);
-
-    workshop.0.write("adapter-lock.yml", lock.replace("version: 1", "version: 2"));
-    workshop.rabbet("run").exits_with(2).prints("upgrade rabbet");
-}
-
-#[test]
 fn the_capabilities_of_the_first_contract_still_build_and_answer() {
     let differences = json!({"capabilities": {"grants": true, "keyed_microbatch": true}});
     let workshop = Workshop::with_adapter(Project::on_duckdb(), differences, "");
@@ -111,12 +71,38 @@ fn a_build_names_the_authors_mistake() {
         (json!({"parent": "postgress"}), "", "cannot load its parent"),
         (json!({"transport": "pigeon"}), "", "no transport is named `pigeon`"),
         (json!({"overrides": ["probe"]}), "", "overrides `probe`, which its code does not export"),
+        (json!({"overrides": ["mrege"]}), "", "did you mean `merge`"),
+        (json!({"overrides": ["upsert.mrege"]}), "", "`upsert.mrege`, which is never asked"),
+        (json!({"overrides": ["metadata.colums"]}), "", "did you mean `columns`"),
+        (json!({"proof": {"parser": "nope"}}), "", "no dialect of sqlparser's"),
+        (json!({"version": "one"}), "", "three numbers"),
+        (json!({"least_rabbet": "999.0.0"}), "", "needs rabbet 999.0.0 or later"),
+        (json!({"profile": [{"name": "place", "slot": "pth"}]}), "", "`slot` cannot name `pth`"),
         (json!({}), "\n{% macro odd__broken() %}{{ 1 + }}{% endmacro %}", "macros/odd.sql:2"),
     ] {
         workshop.build(differences, macros).exits_with(2).prints(complaint);
     }
     assert!(!workshop.0.path("odd/odd.wasm").exists());
     workshop.rabbet("adapter new odd").exits_with(2).prints("is taken");
+}
+
+#[test]
+fn a_build_warns_of_macros_that_nothing_would_call() {
+    let macros = "{% macro odd__datadd() %}{% endmacro %}{% macro odd__list_schemas() %}{% endmacro %}";
+    let built = Workshop::for_odd(Project::on_duckdb()).build(json!({}), &format!("{macros}{ANSWER}")).exits_with(0);
+    built.prints("did you mean `odd__dateadd`").prints("`Metadata::Schemas`").omits("type_string");
+}
+
+#[test]
+fn it_adds_members_to_relations_and_columns() {
+    let members = json!({"relations": {"members": ["shout", "beside()"]}, "columns": {"members": ["is_key"]}});
+    let macros = "{% macro odd__relation_shout(it) %}{% do return(it.identifier | upper) %}{% endmacro %}
+        {% macro odd__relation_beside(it, name) %}{% do return(it.incorporate(path={'identifier': name})) %}{% endmacro %}
+        {% macro odd__column_is_key(it) %}{% do return(it.name == 'id') %}{% endmacro %}";
+    let model = "select '{{ this.beside('other').shout }} {{ api.Column('id', 'int').is_key }}' as found";
+    let workshop = Workshop::with_adapter(Project::on_duckdb().with_table_model("seen", model), members, macros);
+    workshop.rabbet("run").exits_with(0);
+    assert_eq!(workshop.0.rows("select found from seen"), [["OTHER True"]]);
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Installed adapters: the commands, what the sandbox promises, and the conformance suite's eye for wrong ones.
 
 mod commands;
+mod porting;
 mod promises;
 mod settings;
+mod shipping;
 #[path = "../../../../plugin/tests/it/text_format.rs"]
 mod text_format;
 mod wrong;

@@ -143,6 +143,22 @@ fn it_has_the_built_in_odbc_keywords_and_can_list_no_others() {
 }
 
 #[test]
+fn a_field_can_carry_the_profiles_value_to_an_odbc_keyword_but_none_of_its_own() {
+    let workshop = Workshop::for_odd(Project::on_duckdb());
+    let fields = json!([{"name": "encrypt", "slot": "odbc_options.Encrypt"}, {"name": "driver"}, {"name": "schema"}]);
+    let mut descriptor = json!({"parent": null, "transport": "odbc", "profile": fields});
+    let output = json!({"type": "odd", "driver": "D", "encrypt": "strict", "schema": "s"});
+    workshop.0.write("profiles.yml", json!({"demo": {"target": "dev", "outputs": {"dev": output}}}).to_string());
+    workshop.smuggle(text_format::answering("dialect", "metadata", "null"), descriptor.clone());
+    let (_, keywords) = on_faulty_manager(&workshop.0, workshop.command("debug --connection"));
+    assert!(keywords.contains("Encrypt=strict;"), "{keywords}");
+
+    descriptor["profile"][0]["default"] = json!("no");
+    workshop.smuggle(text_format::answering("dialect", "metadata", "null"), descriptor);
+    workshop.rabbet("run").exits_with(2).prints("a default");
+}
+
+#[test]
 fn on_duckdb_its_sql_reaches_no_file_unless_the_profile_allows_it() {
     let project = Project::on_duckdb().with_file("private/notes.txt", PRIVATE);
     let mut workshop = adapter_that(project, "{{ run_query(var('sql'))[0][0] }}");

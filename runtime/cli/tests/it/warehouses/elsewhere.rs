@@ -25,6 +25,8 @@ pub fn row(project: &Project, sql: &str) -> Value {
 
 /// Copies a table of DuckDB's into the warehouse, builds on it there, and copies that back.
 pub fn is_target_and_origin_of_extracts(output: &Value) {
+    // With no change tokens, each run copies.
+    let unchanged = |table| if output["type"] == "redshift" { vec![] } else { vec![table] };
     let home = Project::on_duckdb();
     home.execute(
         r"create table items as select * from (values
@@ -44,7 +46,7 @@ pub fn is_target_and_origin_of_extracts(output: &Value) {
         .with_table_model("kept", "select * from {{ source('app', 'items') }}");
     away.rabbet("run").exits_with(0);
     away.rabbet("run").exits_with(0);
-    assert_eq!(fresh(&away), ["items"]);
+    assert_eq!(fresh(&away), unchanged("items"));
 
     let home = home.with_origin(output.clone()).with_file("models/app.yml", source(&output["schema"], "kept"));
     home.rabbet("extract").exits_with(0);
@@ -54,7 +56,7 @@ pub fn is_target_and_origin_of_extracts(output: &Value) {
         home.rows(&format!("{compared} items"))
     );
     home.rabbet("extract").exits_with(0);
-    assert_eq!(fresh(&home), ["kept"]);
+    assert_eq!(fresh(&home), unchanged("kept"));
 
     away.write(
         "macros/add.sql",

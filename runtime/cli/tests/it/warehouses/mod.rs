@@ -9,5 +9,7 @@ pub mod elsewhere;
 mod mysql;
 pub mod odbc;
 pub mod oracle;
+mod redshift;
 mod snowflake;
 mod third_party;
+mod trino;

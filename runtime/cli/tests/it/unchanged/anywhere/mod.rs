@@ -43,7 +43,9 @@ const MODELS: [(&str, &[&str], &str); 11] = [
     ("busy_total", &["materialized='table'"], "select count(*) + N as n, sum(more) as total from #watched"),
     ("caught_up", &[KEYED], "select id, amount + N as more from @growing"),
 ];
-const KEYED: &str = "materialized='incremental', unique_key='id'";
+/// Trino's default strategy ignores a key.
+const KEYED: &str =
+    "materialized='incremental', unique_key='id', incremental_strategy='merge' if target.type == 'trino' else none";
 const SNAPSHOT: &str = "snapshots: [{name: history, relation: ref('upserted'), \
     config: {unique_key: id, strategy: check, check_cols: [most]}}]";
 const TESTS: &str =

@@ -1,0 +1,2 @@
+{{ config(materialized='view') }}
+select id, shop from {{ ref('spread') }}

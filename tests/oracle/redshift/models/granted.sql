@@ -1,0 +1,2 @@
+{{ config(materialized='incremental', grants={'select': ['ann'] if var('batch') == 1 else ['bob']}) }}
+{{ batch() }}

@@ -1,0 +1,2 @@
+{{ config(materialized='materialized_view', sort='id' if var('batch') == 1 else ['shop', 'id']) }}
+select id, shop from {{ ref('keyless') }}

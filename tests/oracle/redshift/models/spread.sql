@@ -1,0 +1,2 @@
+{{ config(materialized='table', dist='shop', sort=['sold_on', 'id'], sort_type='interleaved', backup=false) }}
+{{ batch() }}

@@ -1,0 +1,2 @@
+{{ config(materialized='table', on_table_exists='drop') }}
+{{ batch() }}

@@ -1,0 +1,2 @@
+{{ config(materialized='view', view_security='invoker') }}
+{{ batch() }}

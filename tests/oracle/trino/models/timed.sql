@@ -1,0 +1,2 @@
+{{ config(materialized='table', event_time='sold_at') }}
+select id, amount, cast(date_trunc('year', current_date) as timestamp(6)) as sold_at from ({{ batch() }})

@@ -1,0 +1,2 @@
+{{ config(materialized='view' if var('batch') == 1 else 'table') }}
+{{ batch() }}
