@@ -111,7 +111,7 @@ fn snapshot_of(token: &str) -> &str {
 /// Trino prints a view's query after the line that ends so. Its comment comes before that, and may hold any text.
 fn query_of(definition: &str) -> String {
     let starts = [" SECURITY DEFINER AS\n", " SECURITY INVOKER AS\n"];
-    let outside_strings = |(at, _): &(usize, &str)| definition[..*at].matches('\'').count() % 2 == 0;
+    let outside_strings = |(at, _): &(usize, &str)| definition[..*at].matches('\'').count().is_multiple_of(2);
     let found = starts.iter().flat_map(|start| definition.match_indices(start)).filter(outside_strings).min();
     found.map(|(at, start)| definition[at + start.len()..].to_owned()).unwrap_or_default()
 }

@@ -72,8 +72,6 @@ fn a_build_names_the_authors_mistake() {
         (json!({"transport": "pigeon"}), "", "no transport is named `pigeon`"),
         (json!({"overrides": ["probe"]}), "", "overrides `probe`, which its code does not export"),
         (json!({"overrides": ["mrege"]}), "", "did you mean `merge`"),
-        (json!({"overrides": ["upsert.mrege"]}), "", "`upsert.mrege`, which is never asked"),
-        (json!({"overrides": ["metadata.colums"]}), "", "did you mean `columns`"),
         (json!({"proof": {"parser": "nope"}}), "", "no dialect of sqlparser's"),
         (json!({"version": "one"}), "", "three numbers"),
         (json!({"least_rabbet": "999.0.0"}), "", "needs rabbet 999.0.0 or later"),

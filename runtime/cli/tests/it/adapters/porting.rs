@@ -49,6 +49,8 @@ fn a_port_builds_as_it_is_and_lists_what_is_left() {
     }
     assert!(!list.contains("type_string") && !workshop.0.path("was_run").exists());
 
+    // With a parent and no Rust, the build needs no toolchain.
+    std::fs::remove_file(workshop.0.path("odd/Cargo.toml")).unwrap();
     workshop.rabbet("adapter build odd").exits_with(0);
     workshop.rabbet("adapter install odd/odd.wasm").exits_with(0);
     workshop.rabbet("debug").exits_with(0).omits("kept-to-ourselves");
@@ -69,7 +71,7 @@ fn a_profile_keeps_its_own_words_and_its_default_port() {
     let workshop = Workshop::with_adapter(project, json!({"profile": fields}), "");
     let output = json!({
         "type": "odd", "server": usual["host"], "UID": usual["user"], "PWD": usual["password"],
-        "dbname": usual["dbname"], "schema": usual["schema"],
+        "dbname": usual["database"], "schema": usual["schema"],
     });
     workshop.0.write("profiles.yml", json!({"demo": {"target": "dev", "outputs": {"dev": output}}}).to_string());
     workshop.rabbet("debug --connection").exits_with(0);

@@ -15,11 +15,15 @@ pub fn repo(path: &str) -> PathBuf {
 }
 
 pub fn build(workshop: &Workshop, folder: &str) -> Run {
+    try_build(workshop, folder).exits_with(0)
+}
+
+fn try_build(workshop: &Workshop, folder: &str) -> Run {
     let mut command = workshop.command(&format!("adapter build '{folder}'"));
     command.env("PATH", std::env::var("ADAPTER_BUILD_PATH").unwrap()).env_remove("RUSTUP_TOOLCHAIN");
     // The built-in adapters have the same dependencies.
     command.env("CARGO_TARGET_DIR", repo("adapters/target"));
-    Run::of(&mut command).exits_with(0)
+    Run::of(&mut command)
 }
 
 #[test]
@@ -109,6 +113,11 @@ fn an_author_sees_logs_and_panics_and_adds_a_strategy_with_no_macro() {
     assert_eq!(workshop.0.rows("select id from once"), [["1"]]);
     let crash = workshop.rabbet("run --vars 'way: merge'").exits_with(1).prints("src/lib.rs:6").prints("no key");
     crash.prints("it had logged: planning merge").prints("tide 1.1.0, at https://example.com/tide");
+
+    for (slip, meant) in [("upsert.mrege", "`merge`"), ("metadata.colums", "`columns`")] {
+        workshop.0.write("tide/descriptor.json", descriptor.to_string().replace("upsert.insert_new", slip));
+        try_build(&workshop, "tide").exits_with(2).prints("is never asked").prints(meant);
+    }
 }
 
 #[test]
