@@ -122,7 +122,7 @@ fn the_reference_gives_the_methods_arguments() {
 fn the_reference_lists_just_the_macros_that_exist() {
     let jinja = read_all("macros", ".sql");
     let defined = defined_macros(&jinja);
-    let dispatched = words(DISPATCH, &jinja);
+    let dispatched = [words(DISPATCH, &jinja), words(r#"dispatched\("(\w+)""#, &method_sources())].concat();
     let is_callable = |name: &String| defined.iter().any(|[prefix, other, _]| prefix.is_empty() && other == name);
     let in_code = defined.iter().map(|[_, name, arguments]| {
         let can_override = match (dispatched.contains(name), is_callable(name)) {

@@ -58,5 +58,5 @@ fn a_wrong_name_or_target_is_one_error() {
     project.rabbet("adapter test --select snapshots/chek").exits_with(2).prints("`snapshots/check`");
     project.rabbet("adapter test --target prod").exits_with(2).prints("Those defined are: dev");
     let forgetful = project.with_profile(json!({"path": ":memory:"}));
-    forgetful.rabbet("adapter test").exits_with(2).prints("does not last");
+    forgetful.rabbet("adapter test").exits_with(2).prints("not in memory");
 }

@@ -59,7 +59,8 @@ fn the_shared_macros_are_embedded() {
 
 #[test]
 fn an_installed_file_adds_an_adapter_and_replaces_none() {
-    let (home, built_in) = (Home::new(), folders().remove(0).0);
+    let mut names = folders().into_iter().map(|(name, _)| name);
+    let (home, built_in) = (Home::new(), names.find(|name| Registry::is_reserved(name)).unwrap());
     assert!(matches!(home.install(&replying("null")).unwrap().origin(), Origin::File(_)));
     for name in [built_in.as_str(), "renamed"] {
         fs::write(home.folder.path().join(format!("{name}.wasm")), replying("null")).unwrap();

@@ -22,11 +22,10 @@ pub fn a_slim_run_clones(output: Output) {
     let cloned = ["history", "ids", "joined", "recent", "staged", "stamped", "totals", "upserted"];
     let reasons: Vec<_> =
         run.stdout.lines().filter(|line| line.contains("will not do") || line.contains("Running ")).collect();
-    assert_eq!(
-        (with_reason(&ci, "cloned"), with_reason(&ci, Value::Null)),
-        (cloned.map(String::from).into(), Vec::new()),
-        "{reasons:#?}"
-    );
+    // On Trino, another target's view is known by its plan, so it never equals one's own.
+    let is_built = |name: &String| home["type"] == "trino" && ["joined", "upserted"].contains(&&**name);
+    let expected = cloned.map(String::from).into_iter().partition::<Vec<_>, _>(is_built);
+    assert_eq!((with_reason(&ci, Value::Null), with_reason(&ci, "cloned")), expected, "{reasons:#?}");
     let is_cloned =
         |line: &&String| cloned.iter().any(|name| line.trim_start_matches("['").split('\'').next() == Some(name));
     assert_eq!(dump(&ci), Vec::from_iter(before.iter().filter(is_cloned).cloned()));
