@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::support::{Project, on_both};
+use crate::support::{Project, on_both, overlaid};
 
 /// Added to every list, to show that a name which nothing knows is caught.
 const UNKNOWN: &str = "no_such_name";
@@ -99,11 +99,7 @@ fn no_member_of_the_context_is_undefined() {
 
 #[test]
 fn no_member_of_an_adapter_its_relations_or_its_columns_is_undefined() {
-    let at = |fields: serde_json::Value| {
-        let mut output = json!({"host": "127.0.0.1", "port": 9, "schema": "s"});
-        output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-        output
-    };
+    let at = |fields: serde_json::Value| overlaid(json!({"host": "127.0.0.1", "port": 9, "schema": "s"}), fields);
     let outputs = [
         json!({"type": "duckdb"}),
         at(json!({"type": "postgres", "user": "u", "password": "p", "dbname": "d"})),

@@ -14,7 +14,7 @@ use std::process::Command;
 use rabbet_contract::CONTRACT_VERSION;
 use serde_json::{Value, json};
 
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, overlaid};
 
 /// A project whose user has a data folder of their own.
 pub struct Workshop(pub Project);
@@ -36,8 +36,8 @@ impl Workshop {
     }
 
     fn descriptor(&self, differences: Value) -> String {
-        let mut descriptor = json!({"name": "odd", "contract": CONTRACT_VERSION, "parent": self.0.warehouse()});
-        descriptor.as_object_mut().unwrap().extend(differences.as_object().unwrap().clone());
+        let descriptor =
+            overlaid(json!({"name": "odd", "contract": CONTRACT_VERSION, "parent": self.0.warehouse()}), differences);
         descriptor.to_string()
     }
 

@@ -14,12 +14,14 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Project, overlaid};
 
 /// Declares the source `app`, whose tables are the origin's and land in the target's own schema.
 pub fn extracting(target: Project, origin: &Project, tables: &[&str], settings: Value) -> Project {
-    let mut extract = json!({"connection": "origin", "refresh": "on_change", "schema": target.database().schema()});
-    extract.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
+    let extract = overlaid(
+        json!({"connection": "origin", "refresh": "on_change", "schema": target.database().schema()}),
+        settings,
+    );
     let tables: Vec<_> = tables.iter().map(|name| json!({"name": name})).collect();
     let source =
         json!({"name": "app", "schema": origin.database().schema(), "config": {"extract": extract}, "tables": tables});

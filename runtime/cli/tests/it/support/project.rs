@@ -7,8 +7,8 @@ use std::process::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::Run;
 use super::database::Database;
+use super::{Run, overlaid};
 
 pub struct Project {
     database: Database,
@@ -51,8 +51,7 @@ impl Project {
 
     /// Writes `profiles.yml` with these fields laid over the target `dev`.
     pub fn with_profile(self, fields: Value) -> Self {
-        let mut output = self.database.output();
-        output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let output = overlaid(self.database.output(), fields);
         self.with_file("profiles.yml", json!({"demo": {"target": "dev", "outputs": {"dev": output}}}).to_string())
     }
 

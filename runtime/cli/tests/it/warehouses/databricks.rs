@@ -8,17 +8,18 @@ use super::browser::{kept_token, rabbet_at_a_desk};
 use super::elsewhere::{passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
 use crate::background::{finish, start, wait_for};
-use crate::support::{Project, Run};
+use crate::support::{Project, Run, overlaid};
 use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received, closed_port};
 
 fn output(host: &str, fields: Value) -> Value {
-    let mut output = json!({
-        "type": "databricks", "host": host, "http_path": "/sql/1.0/warehouses/w1", "token": "stand-in-token",
-        "catalog": "main", "schema": "shop", "threads": 2,
-    });
-    output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    output
+    overlaid(
+        json!({
+            "type": "databricks", "host": host, "http_path": "/sql/1.0/warehouses/w1", "token": "stand-in-token",
+            "catalog": "main", "schema": "shop", "threads": 2,
+        }),
+        fields,
+    )
 }
 
 fn stand_in(fields: Value) -> Value {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{self, project_on, row};
 use super::oracle::assert_builds_as_dbt;
-use crate::support::Project;
+use crate::support::{Project, overlaid};
 
 const WHO: &str = "show --quiet --output json --inline \"select current_setting('redshift.signed_in') as who\"";
 
@@ -18,8 +18,7 @@ fn stand_in(schema: &str) -> Value {
 }
 
 fn changed(fields: Value) -> Project {
-    let mut output = stand_in("shop");
-    output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let output = overlaid(stand_in("shop"), fields);
     project_on(&output)
 }
 

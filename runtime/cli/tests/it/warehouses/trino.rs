@@ -10,7 +10,7 @@ use super::elsewhere::{self, project_on, row};
 use super::oracle::assert_builds_as_dbt;
 use super::third_party::{build, repo};
 use crate::adapters::Workshop;
-use crate::support::Run;
+use crate::support::{Run, overlaid};
 use crate::unchanged::anywhere;
 
 fn server(schema: &str) -> Value {
@@ -18,15 +18,10 @@ fn server(schema: &str) -> Value {
     json!({"type": "trino", "host": "127.0.0.1", "port": port, "user": "admin", "catalog": "ice", "schema": schema, "threads": 3})
 }
 
-fn with(mut output: Value, fields: Value) -> Value {
-    output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    output
-}
-
 #[test]
 #[ignore = "needs the server: scripts/test-warehouse trino"]
 fn the_oracle_agrees() {
-    assert_builds_as_dbt("trino", |schema| with(server(schema), json!({"timezone": "Asia/Tokyo"})), |_| false);
+    assert_builds_as_dbt("trino", |schema| overlaid(server(schema), json!({"timezone": "Asia/Tokyo"})), |_| false);
 }
 
 #[test]
@@ -38,7 +33,7 @@ fn the_suite_passes() {
 #[test]
 #[ignore = "needs the server: scripts/test-warehouse trino"]
 fn a_copy_under_another_name_builds_alone_and_passes_the_suite() {
-    let workshop = Workshop(project_on(&with(server("shop"), json!({"type": "lakeside"}))));
+    let workshop = Workshop(project_on(&overlaid(server("shop"), json!({"type": "lakeside"}))));
     workshop.rabbet("adapter new lakeside --transport http").exits_with(0);
     let copy = "rm -r macros src && cp -R \"$0\"/{descriptor.json,macros,src} . &&
         sed -i 's/trino__/lakeside__/g; s/\"name\": \"trino\"/\"name\": \"lakeside\"/' descriptor.json macros/* &&
@@ -55,7 +50,7 @@ fn a_copy_under_another_name_builds_alone_and_passes_the_suite() {
 #[ignore = "needs the server: scripts/test-warehouse trino"]
 fn own_cases_pass_on_iceberg_and_on_hive() {
     elsewhere::passes_own_cases(&server("shop"), "trino/iceberg");
-    let on_hive = with(server("shop"), json!({"catalog": "hive", "roles": {"hive": "admin"}}));
+    let on_hive = overlaid(server("shop"), json!({"catalog": "hive", "roles": {"hive": "admin"}}));
     elsewhere::passes_own_cases(&on_hive, "trino/hive");
 }
 
@@ -70,7 +65,7 @@ fn own_rows_pass_through_extracts() {
 fn own_session_follows_the_profile_and_ends_with_its_node() {
     let fields = json!({"session_properties": {"query_max_run_time": "7m"}, "impersonation_user": "ann", "threads": 1});
     let limit = "{{ run_query(\"show session like 'query_max_run_time'\")[0][1] if execute }}";
-    let project = project_on(&with(server("session"), fields))
+    let project = project_on(&overlaid(server("session"), fields))
         .with_model("first", "{{ config(pre_hook=\"set session query_max_run_time = '9m'\", post_hook='use ice.information_schema') }} select 1 as id")
         .with_table_model("second", &format!("select '{limit}' as most, current_user as who, current_schema as place from {{{{ ref('first') }}}}"));
     project.rabbet("run").exits_with(0);
@@ -95,7 +90,7 @@ fn skipping_clones_in_a_slim_run() {
 #[test]
 #[ignore = "needs the server: scripts/test-warehouse trino"]
 fn skipping_stops_at_a_filter_and_a_mask() {
-    let mut project = project_on(&with(server("guarded"), json!({"user": "filtered"})));
+    let mut project = project_on(&overlaid(server("guarded"), json!({"user": "filtered"})));
     for name in ["narrowed", "masked", "plain"] {
         project = project
             .with_table_model(name, "select * from unnest(array[1, 2]) as t (id)")

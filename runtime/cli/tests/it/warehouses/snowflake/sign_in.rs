@@ -5,7 +5,7 @@ use rabbet_test_support::http_server::{Answer, HttpServer, Received};
 use serde_json::{Value, json};
 
 use super::{output, project_on};
-use crate::support::Project;
+use crate::support::{Project, overlaid};
 use crate::warehouses::browser::{kept_token, rabbet_at_a_desk};
 
 const LOGIN: &str = "/session/v1/login-request";
@@ -23,8 +23,7 @@ fn anything(_: &Received) -> Answer {
 }
 
 fn project(server: &HttpServer, fields: Value) -> Project {
-    let mut output = output(&server.port.to_string());
-    output.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let mut output = overlaid(output(&server.port.to_string()), fields);
     output["threads"] = json!(MODELS.len());
     MODELS.iter().fold(project_on(&output), |project, name| project.with_model(name, "select 1 as id"))
 }

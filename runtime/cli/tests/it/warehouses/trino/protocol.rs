@@ -3,8 +3,7 @@
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};
 use serde_json::{Value, json};
 
-use super::with;
-use crate::support::Project;
+use crate::support::{Project, overlaid};
 use crate::warehouses::elsewhere::project_on;
 
 const ASK: &str = "run-operation ask";
@@ -12,7 +11,7 @@ const ASK: &str = "run-operation ask";
 fn asking(url: &str, fields: Value) -> Project {
     let output = json!({"type": "trino", "host": url, "port": 1, "user": "ann", "catalog": "c", "schema": "s"});
     let ask = "{% macro ask() %}{% do print('found %s' % run_query('select 7')[0][0]) %}{% endmacro %}";
-    project_on(&with(output, fields)).with_file("macros/ask.sql", ask)
+    project_on(&overlaid(output, fields)).with_file("macros/ask.sql", ask)
 }
 
 fn last_page() -> Answer {
@@ -70,7 +69,7 @@ fn a_page_elsewhere_is_fetched_only_if_allowed_and_then_without_credentials() {
     asking(&server.url, signed_in.clone()).rabbet(ASK).exits_with(1).prints("`allowed_hosts`");
     assert!(other.received("/").is_empty());
 
-    asking(&server.url, with(signed_in, json!({"allowed_hosts": [other.url]}))).rabbet(ASK).exits_with(0);
+    asking(&server.url, overlaid(signed_in, json!({"allowed_hosts": [other.url]}))).rabbet(ASK).exits_with(0);
     assert_eq!(other.received("/page")[0].header("Authorization"), None);
 }
 
