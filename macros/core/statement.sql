@@ -2,11 +2,12 @@
 
 {% macro statement(name=none, fetch_result=false, auto_begin=true, language='sql') -%}
   {% if execute -%}
-    {% if language != 'sql' %}{% do rabbet_unsupported('a statement in ' ~ language) %}{% endif -%}
+    {% if language not in ['sql', 'python'] %}{% do rabbet_unsupported('a statement in ' ~ language) %}{% endif -%}
     {% set text = caller() -%}
     {% if name == 'main' %}{% do write(text) %}{% endif -%}
     {% if name == 'main' and auto_begin %}{% do adapter.begin() %}{% endif -%}
-    {% set response, rows = adapter.execute(text, auto_begin=auto_begin, fetch=fetch_result) -%}
+    {% set response, rows = (submit_python_job(model, text), none) if language == 'python'
+                            else adapter.execute(text, auto_begin=auto_begin, fetch=fetch_result) -%}
     {% if name is not none %}{% do store_result(name, response=response, agate_table=rows) %}{% endif -%}
   {% endif -%}
 {% endmacro %}

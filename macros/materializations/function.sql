@@ -1,11 +1,13 @@
-{% materialization function, default, supported_languages=['sql'] %}
+{% materialization function, default, supported_languages=['sql', 'python'] %}
   {% set relation = this.incorporate(type='function') %}
   {% set type = model.config.get('type') or 'scalar' %}
+  {% set creations = {'scalar sql': scalar_function_sql, 'scalar python': scalar_function_python, 'aggregate python': aggregate_function_python} %}
+  {% set creation = creations.get('%s %s' % (type, model.language)) %}
+  {% if not creation %}{% do rabbet_unsupported('a function of type `%s` in %s' % (type, model.language)) %}{% endif %}
   {% do run_hooks(pre_hooks, inside_transaction=false) %}
   {% do adapter.lock_relation(relation) %}
   {% do run_hooks(pre_hooks) %}
-  {% if type != 'scalar' %}{% do rabbet_unsupported('a function of type `' ~ type ~ '`') %}{% endif %}
-  {% call statement('main') %}{{ scalar_function_sql(relation) }}{% endcall %}
+  {% call statement('main') %}{{ creation(relation) }}{% endcall %}
   {% do apply_grants(relation, config.get('grants'), false) %}
   {% do persist_docs(relation, model, for_columns=false) %}
   {% do run_hooks(post_hooks) %}

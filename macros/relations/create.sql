@@ -21,6 +21,7 @@
 {# It reads `kwargs` so that callers can pass options that only some adapters know. #}
 {% macro create_table_as(temporary, relation, compiled_code, language='sql') %}
   {% set options = kwargs %}
+  {% if language == 'python' %}{% do return(rabbet_python_writer(temporary, relation, compiled_code)) %}{% endif %}
   {% if language != 'sql' %}{% do rabbet_unsupported('a model in ' ~ language) %}{% endif %}
   {% do return(adapter.dispatch('create_table_as', 'dbt')(temporary, relation, compiled_code)) %}
 {% endmacro %}

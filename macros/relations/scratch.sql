@@ -21,7 +21,7 @@
 {% endmacro %}
 {# A temporary table belongs to its connection, and is named with no schema. A real one lies beside its target. #}
 {% macro default__make_temp_relation(base_relation, suffix) %}
-  {% set unique = rabbet_with_suffix(base_relation, suffix ~ modules.datetime.datetime.now().strftime('%H%M%S%f')) %}
+  {% set unique = rabbet_with_stamp(base_relation, suffix) %}
   {% if adapter.capability('stages_in_schema') %}{% do return(unique.incorporate(type='table')) %}{% endif %}
   {% do return(unique.incorporate(path=dict(database=none, schema=none))) %}
 {% endmacro %}
@@ -29,4 +29,9 @@
 {% macro rabbet_with_suffix(relation, suffix) %}
   {% set name = adapter.fit_name(relation.identifier, suffix) if execute else relation.identifier %}
   {% do return(relation.incorporate(path=dict(identifier=name))) %}
+{% endmacro %}
+
+{# The time keeps the name apart from another run's. #}
+{% macro rabbet_with_stamp(relation, suffix) %}
+  {% do return(rabbet_with_suffix(relation, suffix ~ modules.datetime.datetime.now().strftime('%H%M%S%f'))) %}
 {% endmacro %}

@@ -3,6 +3,9 @@
 use_dbt dbt bigquery
 use_python_packages bigquery
 leave_network
+printf '#!/bin/sh\nexec %q %q "$@"\n' "${DBT_BIGQUERY%/*}/python" "$PWD/tests/stand-ins/dbt_bigquery.py" >"$servers/dbt"
+chmod +x "$servers/dbt"
+DBT_BIGQUERY=$servers/dbt
 # It would otherwise download DuckDB's spatial extension when it starts.
 extension=$(python -c 'import duckdb_extension_spatial as it; print(it.__path__[0])')/extensions/v1.5.5
 installed=$servers/.duckdb/extensions/v1.5.5/$(python -c 'import duckdb; print(duckdb.sql("pragma platform").fetchone()[0])')

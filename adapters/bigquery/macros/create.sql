@@ -58,6 +58,7 @@
 {% endmacro %}
 
 {% macro bigquery__create_table_as(temporary, relation, compiled_code, language='sql') -%}
+  {% if language == 'python' %}{% do return(rabbet_python_writer(temporary, relation, compiled_code)) %}{% endif -%}
   {% if rabbet_has_contract() %}{% do get_assert_columns_equivalent(compiled_code) %}{% endif -%}
   {% set partition = adapter.parse_partition_by(config.get('partition_by')) -%}
   {% if temporary -%}
@@ -117,5 +118,5 @@ create table {{ this_relation }} clone {{ defer_relation }}
 ){% endmacro %}
 
 {% macro bigquery__scalar_function_volatility_sql() -%}
-  {% if config.get('volatility') %}{% do exceptions.warn('BigQuery takes no `volatility` for a function in SQL.') %}{% endif %}
+  {% if config.get('volatility') %}{% do exceptions.warn('BigQuery takes no `volatility` for a function.') %}{% endif %}
 {%- endmacro %}

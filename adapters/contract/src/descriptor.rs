@@ -69,6 +69,9 @@ pub struct Descriptor {
     /// Texts by which to know that a schema may not be listed. Its relations are then looked up one by one.
     #[serde(default)]
     pub unlistable_errors: Vec<String>,
+    /// A regular expression that finds the place in an error's message. Its groups are `line`, which counts from 1,
+    /// and either `column`, from 1, or `offset`, from 0.
+    pub error_place: Option<String>,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]

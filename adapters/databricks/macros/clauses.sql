@@ -36,12 +36,12 @@
      or ('cluster by auto' if databricks_is_on('auto_liquid_cluster') else '') }}
 {%- endmacro %}
 
-{% macro location_clause(relation) -%}
-  {% if config.get('location_root') -%}
-    {% set within = [relation.database, relation.schema] if databricks_is_on('include_full_name_in_path') else [] -%}
-    location {{ rabbet_literal(([config.get('location_root').rstrip('/')] + within + [relation.identifier]) | join('/')) }}
-  {%- endif %}
-{%- endmacro %}
+{% macro location_clause(relation) %}{{ 'location ' ~ rabbet_literal(databricks_location(relation)) if config.get('location_root') }}{% endmacro %}
+
+{% macro databricks_location(relation) %}
+  {% set within = [relation.database, relation.schema] if databricks_is_on('include_full_name_in_path') else [] %}
+  {% do return(([config.get('location_root').rstrip('/')] + within + [relation.identifier]) | join('/')) %}
+{% endmacro %}
 
 {% macro comment_clause() -%}
   {% if config.persist_relation_docs() and model.description %}comment {{ rabbet_literal(model.description) }}{% endif %}

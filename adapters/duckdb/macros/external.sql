@@ -1,5 +1,5 @@
 {# Writes the model to a file, or a folder of them, and leaves a view that reads it. #}
-{% materialization external, adapter='duckdb' %}
+{% materialization external, adapter='duckdb', supported_languages=['sql', 'python'] %}
   {% if config.get('plugin') or config.get('glue_register') %}{% do rabbet_unsupported('a Python plugin') %}{% endif %}
   {% set existing = load_cached_relation(this) %}
   {% set relation = this.incorporate(type='view') %}
@@ -7,7 +7,7 @@
   {% do rabbet_begin(relation) %}
 
   {# Staged first, so that a query that fails halfway leaves the earlier file. #}
-  {% do adapter.stage(create_table_as(true, staged, sql), staged) %}
+  {% do adapter.stage(create_table_as(true, staged, rabbet_model_select(relation)), staged) %}
   {% set columns = get_list_of_column_names(adapter.get_exact_columns(staged)) %}
   {% set file = duckdb_external_file(relation, config, columns) %}
   {% set is_padded = not file.keeps_columns and not run_query('select 1 from %s limit 1' % staged) | length %}

@@ -1,6 +1,7 @@
 {# Creating and replacing relations. #}
 
 {% macro duckdb__create_table_as(temporary, relation, compiled_code, language='sql') -%}
+  {% if language == 'python' %}{% do return(py_write_table(temporary, relation, compiled_code)) %}{% endif -%}
   {% do duckdb_no_layout('partitioned_by', kwargs.get('partitioned_by') or duckdb__get_partitioned_by(relation, temporary)) -%}
   {% do duckdb_no_layout('sorted_by', kwargs.get('sorted_by') or duckdb__get_sorted_by(relation, temporary)) -%}
   {{ rabbet_create_table(temporary, relation, compiled_code, options=duckdb__get_create_table_options(relation, temporary)) }}

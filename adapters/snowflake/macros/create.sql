@@ -48,6 +48,7 @@
 {% endmacro %}
 
 {% macro snowflake__create_table_as(temporary, relation, compiled_code, language='sql') -%}
+  {% if language == 'python' %}{% do return(py_write_table(compiled_code, relation, temporary)) %}{% endif -%}
   {% if temporary %}{% do return(snowflake__create_table_temporary_sql(relation, compiled_code)) %}{% endif -%}
   {% set create = snowflake__create_table_built_in_sql if snowflake_wants_iceberg(config) else snowflake__create_table_info_schema_sql -%}
   {% do return(create(relation, compiled_code)) %}

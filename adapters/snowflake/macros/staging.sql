@@ -10,7 +10,7 @@
   {% elif kind == 'view' and is_read_twice %}
     {% do exceptions.raise_compiler_error('`%s` reads a keyed batch twice, so its `tmp_relation_type` cannot be `view`' % strategy) %}
   {% endif %}
-  {% do return(kind or ('table' if is_read_twice or not rabbet_is_built_in(strategy) else 'view')) %}
+  {% do return(kind or ('table' if language != 'sql' or is_read_twice or not rabbet_is_built_in(strategy) else 'view')) %}
 {% endmacro %}
 
 {% macro resolve_incremental_tmp_relation(tmp_relation) %}

@@ -1,4 +1,4 @@
-{% materialization incremental, default %}
+{% materialization incremental, default, supported_languages=['sql', 'python'] %}
   {% set existing = load_cached_relation(this) %}
   {% set relation = this.incorporate(type='table') %}
   {% set strategy = config.get('incremental_strategy') or 'default' %}
@@ -7,12 +7,17 @@
   {% set backup = none %}
 
   {% do rabbet_begin(relation) %}
-  {% if rebuilt %}
+  {% if rebuilt and model.language == 'python' and strategy != 'auto' %}
+    {% set backup = rabbet_rebuild_from_python(relation) %}
+    {% do create_indexes(relation) %}
+    {% do adapter.prepare_for_batches(relation, strategy, config.get('unique_key'), rabbet_predicates()) %}
+    {% do rabbet_publish(relation, existing, rebuilt) %}
+  {% elif rebuilt %}
     {% if strategy == 'microbatch' %}{% do rabbet_rehearse_microbatch(relation, sql, strategy_sql) %}{% endif %}
-    {% set backup = adapter.dispatch('rabbet_first_build', 'dbt')(relation, sql, strategy) %}
+    {% set backup = adapter.dispatch('rabbet_first_build', 'dbt')(relation, rabbet_model_select(relation), strategy) %}
     {% do rabbet_witness_batch(relation, relation, strategy) %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
-  {% elif rabbet_apply_batch(relation, sql, strategy, strategy_sql) %}
+  {% elif rabbet_apply_batch(relation, rabbet_model_select(relation), strategy, strategy_sql) %}
     {% if strategy in ['default', 'merge', 'append', 'delete+insert', 'auto'] %}{% do rabbet_witness_count() %}{% endif %}
     {% do rabbet_publish(relation, existing, rebuilt) %}
   {% else %}

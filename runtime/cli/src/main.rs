@@ -10,6 +10,7 @@ mod log;
 mod request;
 mod run;
 mod signals;
+mod tools;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -52,6 +53,8 @@ fn main() -> ExitCode {
             job.warnings.extend(warnings);
             run::run(*job)
         }
+        Request::Render(job) => tools::render(job.invocation),
+        Request::Select => tools::select(),
         Request::Init(typed) => status_or_print_error(init::run(&typed)),
         Request::Adapter(typed) => status_or_print_error(adapter::run(&typed)),
         Request::Print(text, status) => {

@@ -7,7 +7,7 @@ use clap::parser::ValueSource;
 use rabbet_manifest::DBT_VERSION;
 
 use crate::job::Job;
-use crate::{Status, commands, flags};
+use crate::{Status, commands, flags, tools};
 
 pub enum Request {
     /// Help, the version, completions, or a usage error.
@@ -16,10 +16,26 @@ pub enum Request {
     /// What follows `rabbet adapter`.
     Adapter(ArgMatches),
     Init(ArgMatches),
+    Render(Box<Job>),
+    Select,
 }
 
 impl Request {
-    pub fn read(arguments: Vec<OsString>) -> Self {
+    pub fn read(mut arguments: Vec<OsString>) -> Self {
+        match arguments.get(1).and_then(|command| command.to_str()) {
+            Some(tools::SELECT) => Self::Select,
+            Some(tools::RENDER) => {
+                arguments[1] = "compile".into();
+                match Self::read_public(arguments) {
+                    Self::Run(job) => Self::Render(job),
+                    refusal => refusal,
+                }
+            }
+            _ => Self::read_public(arguments),
+        }
+    }
+
+    fn read_public(arguments: Vec<OsString>) -> Self {
         let mut root = commands::root();
         let matches = match root.try_get_matches_from_mut(arguments.iter().flat_map(without_equals_sign)) {
             Ok(matches) => matches,

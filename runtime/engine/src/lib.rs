@@ -14,6 +14,7 @@ mod results;
 mod run;
 mod savings;
 mod threads;
+mod tools;
 mod workspace;
 
 pub use cancel::CancelHandle;
@@ -22,11 +23,9 @@ pub use invocation::{
     parse_utc,
 };
 pub use outcome::{FinishedNode, Outcome, PlannedNode};
+pub use tools::{ManifestSelection, RenderAnswer, RenderRequest, render_each};
 
 /// Runs the command to its end, and returns its results. What the user reads leaves as events along the way.
 pub fn execute(invocation: Invocation, cancel: &CancelHandle) -> rabbet_report::Result<Outcome> {
-    std::thread::scope(|scope| {
-        let main = threads::spawn(scope, "MainThread".into(), || commands::execute(invocation, cancel))?;
-        main.join().unwrap_or_else(|panic| Err(threads::panic_as_error(panic)))
-    })
+    threads::on_main_thread(|| commands::execute(invocation, cancel))
 }

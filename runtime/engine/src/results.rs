@@ -102,8 +102,8 @@ impl NodeOutcome {
     }
 
     pub fn step_result(&self, seconds: f64) -> StepResult {
-        let (message, is_work_skipped) = (self.message.clone().unwrap_or_default(), self.skip_reason().is_some());
-        StepResult { status: self.status, message, is_work_skipped, seconds }
+        let (message, skip_reason) = (self.message.clone().unwrap_or_default(), self.skip_reason().map(str::to_owned));
+        StepResult { status: self.status, message, skip_reason, seconds }
     }
 }
 
@@ -127,18 +127,6 @@ impl NodeProgress {
 
     pub fn compiled_mut(&mut self) -> &mut Compiled {
         Arc::make_mut(self.compiled.get_or_insert_default())
-    }
-
-    /// A warehouse counts lines in the statement that it was sent, and the user has only the compiled file.
-    pub fn place_in_compiled_code(&self, error: &mut Diagnostic) {
-        let path = self.compiled.as_ref().and_then(|compiled| compiled.compiled_path.as_deref());
-        if let (Some(place), Some(path), Some(code)) = (&mut error.in_sql, path, self.compiled_code()) {
-            place.narrow_to(path, code);
-            // The fault is in the node's own SQL, so the macros that sent it are of no interest.
-            if place.file.is_some() {
-                error.calls.clear();
-            }
-        }
     }
 
     pub fn compiled_code(&self) -> Option<&str> {

@@ -77,3 +77,10 @@ mod tests {
         assert!(slots.try_take().is_some());
     }
 }
+
+/// Jinja needs more stack than the process's first thread has.
+pub fn on_main_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        spawn(scope, "MainThread".into(), work)?.join().unwrap_or_else(|panic| Err(panic_as_error(panic)))
+    })
+}

@@ -28,7 +28,7 @@ pub use self::context::{Context, Undefined};
 pub use self::datetime::{Date, DateTime, Time, TimeDelta, Zone};
 pub use self::error::{Error, Result};
 pub use self::limits::STACK_SIZE;
-pub use self::machine::{look_up_in_caller, template_line};
+pub use self::machine::{look_up_in_caller, on_template_line, template_line};
 pub use self::macros::MacroDef;
 pub use self::memory::{Metered, unmetered};
 pub use self::modules::modules;

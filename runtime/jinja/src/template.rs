@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use minijinja::machinery::ast::Stmt;
-use rabbet_report::{Diagnostic, Location};
+use rabbet_report::{Diagnostic, Location, SourceMap};
 
-use crate::machine::{Frame, Function, Mode, Outcome};
+use crate::machine::{Frame, Function, Mode, Outcome, Output};
 use crate::syntax::Source;
 use crate::value::Mark;
 use crate::{Context, Undefined, Value, View, compile, literal_eval};
@@ -43,6 +43,18 @@ impl Template {
             Content::Plain(text) => Ok((**text).to_owned()),
             Content::Code(code) => Ok(run(code, context, undefined, false)?.output.text),
         }
+    }
+
+    pub fn render_mapped(&self, context: Arc<dyn Context>, undefined: Undefined) -> Result<(String, SourceMap), Diagnostic> {
+        let code = match &self.0 {
+            Content::Plain(text) => return Ok(((**text).to_owned(), SourceMap::identity(text.len()))),
+            Content::Code(code) => code,
+        };
+        let mode = Mode { undefined, native: false, in_macro: false, maps: true };
+        let Output { text, mut pieces, .. } = code.run(Frame::new(context, mode, Vec::new()))?.output;
+        pieces.iter_mut().for_each(|piece| piece.origin = code.source.original(piece.origin));
+        let map = SourceMap { pieces, length: text.len() };
+        Ok((text, map))
     }
 
     /// As dbt renders YAML: a value that is the whole output keeps its type, and `as_bool` and its kin convert.
@@ -87,5 +99,5 @@ pub fn evaluate(
 }
 
 fn run(code: &Function, context: Arc<dyn Context>, undefined: Undefined, native: bool) -> Result<Outcome, Diagnostic> {
-    Ok(code.run(Frame::new(context, Mode { undefined, native, in_macro: false }, Vec::new()))?)
+    Ok(code.run(Frame::new(context, Mode { undefined, native, in_macro: false, maps: false }, Vec::new()))?)
 }

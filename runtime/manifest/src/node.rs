@@ -277,6 +277,10 @@ impl Node {
         matches!(self.kind, NodeKind::Model(_) | NodeKind::Seed { .. } | NodeKind::Snapshot)
     }
 
+    pub fn is_python_model(&self) -> bool {
+        self.language == Language::Python && self.as_model().is_some()
+    }
+
     pub fn is_ephemeral(&self) -> bool {
         self.is_refable() && self.config.materialized == "ephemeral"
     }

@@ -18,6 +18,8 @@ pub struct Compiled {
     /// With the CTEs injected. None for a seed.
     pub compiled_code: Option<String>,
     pub extra_ctes: Vec<InjectedCte>,
+    /// From the code as it was before the CTEs were injected, to `raw_code`.
+    pub source_map: rabbet_report::SourceMap,
     pub compiled_path: Option<String>,
     pub build_path: Option<String>,
     /// Macros that it called. Those that parsing did not see are added to `depends_on.macros`.

@@ -146,7 +146,7 @@ impl Prover {
             }
             _ if is_set(config.get("sql_header")) => ("it has a `sql_header`".into(), WriteScope::Anything),
             _ if !self.is_built_in(node) => ("it has a custom materialization".into(), WriteScope::Anything),
-            _ if node.language != Language::Sql => ("it is not written in SQL".into(), WriteScope::AnyRows),
+            _ if node.language != Language::Sql => ("it is not written in SQL".into(), WriteScope::Anything),
             _ if config.is_microbatch() && has_hooks => {
                 ("it has hooks, and runs in batches".into(), WriteScope::Anything)
             }

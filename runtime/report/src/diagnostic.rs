@@ -42,6 +42,8 @@ pub struct Details {
     /// What failed, such as `model orders`.
     pub subject: Option<String>,
     pub at: Option<Location>,
+    /// The place in the user's file that a warehouse's error leads back to.
+    pub in_source: Option<Location>,
     pub in_sql: Option<SqlPlace>,
     pub hint: Option<String>,
     /// Innermost first.
@@ -56,8 +58,8 @@ pub struct Diagnostic(Box<Details>);
 
 impl Diagnostic {
     pub fn new(heading: Heading, message: impl Into<String>) -> Self {
-        let (subject, at, in_sql, hint, calls, others) = Default::default();
-        Self(Box::new(Details { heading, message: message.into(), subject, at, in_sql, hint, calls, others }))
+        let (subject, at, in_source, in_sql, hint, calls, others) = Default::default();
+        Self(Box::new(Details { heading, message: message.into(), subject, at, in_source, in_sql, hint, calls, others }))
     }
 
     pub fn parsing(message: impl Into<String>) -> Self {
@@ -137,10 +139,9 @@ impl fmt::Display for Diagnostic {
         }
         // Once indented, a secret of several lines would no longer be found.
         mask_secrets(&self.message).lines().try_for_each(|line| write!(f, "\n  {line}"))?;
-        match self.in_sql.as_ref().map(SqlPlace::location) {
-            Some(at) => write!(f, "\n  --> {at}").and_then(|()| at.write_excerpt(f))?,
-            None => self.at.iter().try_for_each(|at| at.write_excerpt(f))?,
-        }
+        let places: Vec<_> = self.in_source.clone().into_iter().chain(self.in_sql.iter().map(SqlPlace::location)).collect();
+        places.iter().try_for_each(|at| write!(f, "\n  --> {at}").and_then(|()| at.write_excerpt(f)))?;
+        self.at.iter().filter(|_| places.is_empty()).try_for_each(|at| at.write_excerpt(f))?;
         self.calls.iter().try_for_each(|call| write!(f, "\n  > in macro {} ({})", call.name, call.at))?;
         if let Some(hint) = &self.hint {
             write!(f, "\n  hint: {hint}")?;

@@ -6,6 +6,7 @@ mod environment;
 mod event;
 mod location;
 mod secrets;
+mod source_map;
 mod status;
 mod style;
 mod warning;
@@ -22,6 +23,7 @@ pub use secrets::{
     MASK, SecretVariable, mask_secrets, mask_secrets_within, register_name, register_secret, register_secret_variable,
     secret_variables,
 };
+pub use source_map::{Origin, Piece, SourceMap};
 pub use status::{Moment, Status, Timing};
 pub use style::{Colour, Style, counted};
 pub use warning::{Warning, WarningPolicy, WarningSet, warn_or_error};

@@ -26,6 +26,13 @@ impl Location {
         Self { line: Some(line), ..Self::file(file) }
     }
 
+    /// The place of a byte in the file's whole text.
+    pub fn of_offset(file: impl Into<String>, source: &str, offset: usize) -> Self {
+        let before = &source[..source.floor_char_boundary(offset)];
+        let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
+        Self { column: Some(column), ..Self::line(file, before.matches('\n').count() + 1) }.quoting(source)
+    }
+
     /// Takes the excerpt from the file's whole text.
     pub fn quoting(mut self, source: &str) -> Self {
         self.excerpt = self.line.and_then(|line| source.lines().nth(line.checked_sub(1)?)).map(str::to_owned);
@@ -80,9 +87,6 @@ impl SqlPlace {
     }
 
     pub(crate) fn location(&self) -> Location {
-        let before = self.sql.get(..self.offset).unwrap_or_default();
-        let column = before.chars().rev().take_while(|c| *c != '\n').count() + 1;
-        let file = self.file.as_deref().unwrap_or("the statement sent");
-        Location { column: Some(column), ..Location::line(file, before.matches('\n').count() + 1) }.quoting(&self.sql)
+        Location::of_offset(self.file.as_deref().unwrap_or("the statement sent"), &self.sql, self.offset)
     }
 }

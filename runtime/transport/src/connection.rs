@@ -33,6 +33,15 @@ pub trait Transport: Send + Sync {
         Vec::new()
     }
 
+    /// Where the engine runs inside this process: moves the database to a new Python process, where each connection
+    /// then goes. Drop the connections first.
+    fn lend_to_python(&self) -> Result<()> {
+        Err(Error::config("this transport cannot run Python"))
+    }
+
+    /// Ends that process, if there is one. Drop the connections first. If it fails, connecting says why.
+    fn take_back_from_python(&self) {}
+
     /// Makes the work durable and lets go of any file. Drop the connections first.
     fn close(&self) -> Result<()> {
         Ok(())

@@ -69,6 +69,12 @@ impl Error {
     }
 }
 
+/// As [`Facts::position`]. The line and the column count from 1.
+pub fn position_of(sql: &str, line: usize, column: usize) -> Option<usize> {
+    let before = sql.split_inclusive('\n').take(line.checked_sub(1)?);
+    before.map(|text| text.chars().count()).sum::<usize>().checked_add(column)
+}
+
 impl From<rabbet_net::Error> for Error {
     fn from(rabbet_net::Error { kind, message, detail, hint, status }: rabbet_net::Error) -> Self {
         let kind = match kind {

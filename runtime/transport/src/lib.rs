@@ -8,6 +8,7 @@ mod error;
 mod json_rows;
 mod loading;
 mod own_protocol;
+mod remote_job;
 mod results;
 mod slots;
 mod text_row;
@@ -17,11 +18,12 @@ pub use connection::{
     Cancel, Column, Connection, Fetch, Notice, PipelineError, Reply, Request, TransactionState, Transport,
     sign_in_withdrawn,
 };
-pub use error::{Error, ErrorKind, Facts, Result};
+pub use error::{Error, ErrorKind, Facts, Result, position_of};
 pub use json_rows::JsonRows;
 pub use loading::{InsertLimits, ParquetFile, RowStream, Uploaded};
 pub use own_protocol::{OwnProtocol, StateMachine};
 use rabbet_contract::{OdbcRules, Syntax};
+pub use remote_job::{Wait, python_failure};
 pub use results::Results;
 pub use slots::{Fields, Slot, Slots, scalar_text};
 pub use text_row::TextRow;

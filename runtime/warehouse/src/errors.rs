@@ -1,5 +1,6 @@
 //! Words a transport's error for the user.
 
+use rabbet_contract::Descriptor;
 use rabbet_report::{Diagnostic, SqlPlace};
 use rabbet_transport::{Error, ErrorKind};
 
@@ -24,4 +25,16 @@ pub(crate) fn diagnose_in(error: &Error, sql: &str) -> Diagnostic {
     diagnostic.hint = error.hint.clone();
     diagnostic.in_sql = offset.map(|(offset, _)| SqlPlace { file: None, sql: sql.to_owned(), offset });
     diagnostic
+}
+
+/// Reads the place out of the message, for a protocol that has no field for it.
+pub(crate) fn with_place(mut error: Error, sql: &str, descriptor: &Descriptor) -> Error {
+    let read = || {
+        let found = regex::Regex::new(descriptor.error_place.as_ref()?).ok()?.captures(&error.message)?;
+        let number = |group| found.name(group)?.as_str().parse::<usize>().ok();
+        let column = number("column").or_else(|| number("offset")?.checked_add(1))?;
+        rabbet_transport::position_of(sql, number("line")?, column)
+    };
+    error.position = error.position.or_else(read);
+    error
 }

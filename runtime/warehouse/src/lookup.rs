@@ -117,7 +117,7 @@ impl Session {
 }
 
 pub(crate) fn log_text(call: &ServiceCall) -> String {
-    format!("API {}", serde_json::json!(call))
+    rabbet_report::without_credentials(&format!("API {}", serde_json::json!(call)))
 }
 
 fn cell(value: Value) -> Cell {

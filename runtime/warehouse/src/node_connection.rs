@@ -10,7 +10,7 @@ use rabbet_contract::ServiceCall;
 use rabbet_report::{Diagnostic, Event, Level, Result};
 use rabbet_transport::{Connection, Error, ErrorKind, Fetch, Reply, Request, TransactionState};
 
-use crate::errors::{diagnose, diagnose_in};
+use crate::errors::{diagnose, diagnose_in, with_place};
 use crate::metadata::{MetadataRow, RelationRow};
 use crate::turn::{State, Turn};
 use crate::{Ledger, Warehouse};
@@ -348,7 +348,7 @@ impl NodeConnection {
         outcome.map_err(|(error, sql)| {
             self.needs_reset |= matches!(error.kind, ErrorKind::Lost | ErrorKind::Cancelled);
             self.has_lost_conflict = error.code.as_deref().is_some_and(|code| CONFLICT_CODES.contains(&code));
-            diagnose_in(&error, sql)
+            diagnose_in(&with_place(error, sql, self.warehouse.descriptor()), sql)
         })
     }
 }

@@ -93,13 +93,14 @@ impl Pool {
         self.changed.notify_all();
     }
 
-    pub fn close(&self) -> Result<()> {
+    /// Closes the idle connections, for what the transport can do only when it has none.
+    pub fn emptied(&self) -> &dyn Transport {
         let mut state = self.state.lock();
         self.changed.wait_while(&mut state, |state| state.opening > 0);
         let idle = std::mem::take(&mut state.idle);
         drop(state);
         drop(idle);
-        self.transport.close()
+        &*self.transport
     }
 }
 
@@ -173,7 +174,7 @@ mod tests {
         assert_eq!(*closings.lock(), [true]);
 
         pool.put_back(fresh);
-        pool.close().unwrap();
+        pool.emptied();
         assert_eq!(*closings.lock(), [true, true]);
     }
 }

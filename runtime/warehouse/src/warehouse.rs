@@ -31,6 +31,7 @@ pub struct Warehouse {
     pub(crate) pool: Arc<Pool>,
     pub(crate) canceller: Canceller,
     pub(crate) takes_scripts: bool,
+    is_embedded: bool,
     pub(crate) cache: Mutex<Cache>,
     pub(crate) invocation_id: OnceLock<String>,
     /// Held through a drop that must not meet another.
@@ -71,6 +72,7 @@ impl Warehouse {
         Ok(Arc::new(Self {
             adapter_packages: adapter.lineage().map(|it| format!("dbt_{}", it.descriptor().name)).collect(),
             takes_scripts: transport.takes_scripts() && !target.descriptor.syntax.single_statements,
+            is_embedded: protocol.is_embedded,
             target,
             pool: Pool::new(transport),
             canceller: Canceller::default(),
@@ -183,9 +185,23 @@ impl Warehouse {
         self.canceller.resume();
     }
 
+    /// Whether a Python model runs on this machine, and must have the database to itself meanwhile.
+    pub fn runs_python_here(&self) -> bool {
+        self.is_embedded
+    }
+
+    /// Until [`Self::take_back_from_python`], all SQL runs in a Python process. No session may hold a connection.
+    pub fn lend_to_python(&self) -> Result<()> {
+        self.pool.emptied().lend_to_python().map_err(diagnose)
+    }
+
+    pub fn take_back_from_python(&self) {
+        self.pool.emptied().take_back_from_python();
+    }
+
     /// Makes the work durable and lets go of the warehouse. End each session's node first.
     pub fn close(&self) -> Result<()> {
-        self.pool.close().map_err(diagnose)
+        self.pool.emptied().close().map_err(diagnose)
     }
 
     pub(crate) fn warn_once(&self, message: &str) {

@@ -3,6 +3,7 @@
 So the product's SQL need not bend to it. The journal gets a line for each job, and for each billed statement in one.
 """
 
+import ast
 import asyncio
 import json
 import re
@@ -15,6 +16,7 @@ import dialect
 from bqemulator.api.app import create_app
 from bqemulator.config import Settings
 from bqemulator.sql.rewriter import row_access_filter
+from python_jobs import PythonJobs
 from resources import CREATION, Json, Resources
 from sqlglot import exp
 
@@ -45,6 +47,7 @@ class Shim:
         # The status with which a job's first poll is to fail.
         self.faults: dict[str, int] = {}
         self.turn = asyncio.Lock()
+        self.python = PythonJobs(lambda text: record("python", "python", text))
         self.jobs: dict[str, Json] = {}
         self.result_cache: dict[tuple[str, str], object] = {}
 
@@ -54,16 +57,29 @@ class Shim:
             await self.answer(scope, receive, send)
 
     async def answer(self, scope: Message, receive: Receive, send: Send) -> None:
-        if not scope["path"].startswith("/bigquery/"):
+        is_python = scope["path"].startswith(("/v1/", "/upload/storage/", "/storage/", "/download/", "/oauth2/"))
+        if not is_python and not scope["path"].startswith("/bigquery/"):
             await self.emulator(scope, receive, send)
             return
         body, has_more = b"", True
         while has_more:
             part = await receive()
             body, has_more = body + part["body"], part.get("more_body", False)
-        status, answer = await self.serve(scope, json.loads(body or "{}"))
+        status, answer = await (self.serve_python(scope, body) if is_python else self.serve(scope, json.loads(body or "{}")))
         await send({"type": "http.response.start", "status": status, "headers": [(b"content-type", b"application/json")]})
         await send({"type": "http.response.body", "body": json.dumps(answer).encode() if status != 204 else b""})
+
+    async def serve_python(self, scope: Message, body: bytes) -> tuple[int, Json]:
+        answer = self.python.answer(scope["method"], scope["path"], scope["query_string"].decode(), body)
+        while self.python.statements:
+            sql = self.python.statements.pop(0)
+            path = f"/bigquery/v2/projects/{sql.split('`')[1]}/jobs"
+            query = {"configuration": {"query": {"query": dialect.rewritten(sql), "useLegacySql": False}}}
+            _, job = await self.forward({**scope, "method": "POST", "path": path, "query_string": b""}, query)
+            if error := job.get("error") or job["status"].get("errorResult"):
+                return failure(400, "invalid", str(error))
+            self.resources.note(sql)
+        return failure(404, "notFound", "Not found") if answer is None else (200, answer)
 
     async def serve(self, scope: Message, body: Json) -> tuple[int, Json]:
         path, name = scope["path"], scope["path"].rpartition("/")[2]
@@ -102,6 +118,11 @@ class Shim:
             return await self.copy(scope, job)
         sql = configuration["query"]["query"]
         configuration["query"]["query"] = dialect.rewritten(sql)
+        # The emulator has no such functions, so their definitions can only be compared.
+        if found := re.search(r"(?is)create or replace (function\s.*language python.*?)\s+as\s*(r?'.*')", sql):
+            clauses = re.sub(r"\s+", "", found[1].lower().replace('"', "'"))
+            record("python", "python", f"{clauses} {ast.literal_eval(found[2]).strip()}")
+            configuration["query"]["query"] = dialect.NOTHING
         if configuration.get("dryRun"):
             status, result = await self.forward({**scope, "path": scope["path"][:-4] + "queries"}, configuration["query"] | {"dryRun": True})
             is_script = sql.lstrip().startswith("declare")

@@ -8,7 +8,9 @@ import re
 import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl
 
+from python_api import PythonApi
 from statement_api import StatementApi
 from thrift_api import Operation, ThriftApi
 from warehouse import Warehouse
@@ -23,6 +25,7 @@ class Service(ThreadingHTTPServer):
     def __init__(self, port: int, workspace: Workspace) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.workspace, self.api = workspace, StatementApi(workspace, port)
+        self.python = PythonApi(workspace)
         self.operations: dict[bytes, Operation] = {}
         self.failed_once: set[bytes] = set()
 
@@ -56,7 +59,8 @@ class Handler(BaseHTTPRequestHandler):
             case "DELETE", ["fs", "files", *parts]:
                 workspace.warehouse.folder.joinpath(*parts).unlink()
             case _:
-                return None
+                given = json.loads(body or "{}") | dict(parse_qsl(self.path.partition("?")[2]))
+                return self.server.python.answer(self.command, "/".join(path[1:]), given)
         return {}
 
     def answer(self) -> None:
@@ -75,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    do_GET = do_POST = do_PUT = do_DELETE = answer
+    do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 
     def log_message(self, *_: object) -> None:
         """Says nothing."""

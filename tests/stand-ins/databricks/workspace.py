@@ -1,6 +1,7 @@
 """Sessions, which both protocols share. The journal gets a line for each, and for each statement as it was sent."""
 
 import json
+import re
 import threading
 import uuid
 from pathlib import Path
@@ -35,6 +36,10 @@ class Workspace:
     def run(self, name: bytes, sql: str) -> Result:
         session = self.sessions[name]
         self.record(session, "statement", sql)
+        # Spark has no such functions, so their definitions can only be compared.
+        if found := re.search(r"(?is)create or replace (function\s.*language python)\s+as\s*\$\$(.*)\$\$", sql):
+            self.record(Session(("", "python")), "python", f"{' '.join(found[1].lower().split())} {found[2].strip()}")
+            return Result([], [])
         with self.turn:
             self.warehouse.storage.use(session.schema)
             return self.warehouse.run(sql, session)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import catalog
+import procedures
 from catalog import FACTS, MOMENTS, Facts, Json, UnlistableError, facts, stored, texts
 from fakesnow.dialect import parse_one
 from fakesnow.rowtype import describe_as_rowtype
@@ -64,6 +65,7 @@ class Session:
     parameters: Json
     place: dict[str, str]
     temporary: dict[str, str] = field(default_factory=dict)
+    procedures: dict[str, tuple[str, str]] = field(default_factory=dict)
 
     def engine(self, sql: str) -> Json:
         cursor = self.connection.cursor()
@@ -136,6 +138,11 @@ class Session:
             r"put file://(\S+) @~/(\S+) .*": self.put,
             r"copy (into .*?)\nfrom \((select .*) from @~/(\S+)\)\nfile_format = \(type = parquet\).*": self.copy,
             r"remove @~/(\S+)": self.remove,
+            rf"with {NAME} as procedure \(\){procedures.DEFINITION}\s*call \1\(\)": self.call_at_once,
+            rf"create or replace procedure {NAME} \(\){procedures.DEFINITION}": self.define,
+            rf"call {NAME}\(\)": lambda name: self.call_at_once(name, *self.procedures[stored(name)]),
+            rf"drop procedure if exists {NAME}\(\)": self.forget,
+            rf"create or replace ((?:aggregate )?function\s.*language python.*?)\s+as\s*{procedures.BODY}": self.define_function,
         }
         for pattern, supply in supplied.items():
             if match := re.fullmatch(pattern, sql, flags=re.DOTALL | re.IGNORECASE):
@@ -174,6 +181,28 @@ class Session:
         views = f"""select table_catalog, table_schema, table_name, 'VIEW' as table_type, 'NO' as is_dynamic
             from {database[1]}.information_schema.views"""
         return f"(select * from {database[0]} union all by name {views})"
+
+    def define(self, name: str, clauses: str, body: str) -> Json:
+        self.procedures[stored(name)] = clauses, body
+        return {}
+
+    def forget(self, name: str) -> Json:
+        del self.procedures[stored(name)]
+        return {}
+
+    def call_at_once(self, name: str, clauses: str, body: str) -> Json:
+        self.note_python(f"{name.lower()} {procedures.plain(clauses)}")
+        procedures.call(clauses, body, self.run)
+        return texts("result", [("OK",)])
+
+    def define_function(self, clauses: str, body: str) -> Json:
+        self.note_python(f"{procedures.plain(clauses)} {procedures.text_of(body).strip()}")
+        return {}
+
+    @staticmethod
+    def note_python(text: str) -> None:
+        with open(sys.argv[2], "a") as journal:
+            print(json.dumps({"who": "python", "kind": "python", "is_billed": False, "text": text}), file=journal)
 
     def use(self, kind: str, name: str) -> Json:
         self.place[f"{kind.lower()}Name"] = stored(name).rpartition(".")[2]

@@ -17,7 +17,7 @@ const CREATION_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Api {
     pub client: Client,
-    slots: Slots,
+    pub slots: Slots,
     /// Read at the first connection, so that commands with none work without the key.
     credentials: OnceLock<Result<Credentials>>,
     quota_project: Option<String>,
@@ -95,7 +95,7 @@ impl Api {
         })
     }
 
-    fn credentials(&self) -> Result<&Credentials> {
+    pub fn credentials(&self) -> Result<&Credentials> {
         self.credentials
             .get_or_init(|| credentials::read(Fields(&self.slots), &self.client))
             .as_ref()

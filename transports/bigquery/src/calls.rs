@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use crate::api::{JobSettings, answer};
 use crate::jobs::Jobs;
+use crate::python::PythonJob;
 use crate::values;
 
 const REQUESTS_AT_ONCE: usize = 8;
@@ -63,6 +64,8 @@ pub enum Call {
         destination: Name,
         appends: bool,
     },
+    /// Runs a Python model to its end, and gives its job's id.
+    RunPython(PythonJob),
     /// Changes parts of a table's resource.
     Patch {
         of: Name,
@@ -114,6 +117,7 @@ impl Call {
                 )?;
                 Ok(Vec::new())
             }
+            Self::RunPython(job) => Ok(vec![job.run(&jobs.api, &jobs.interrupt)?.into()]),
             Self::Patch { of, with } => Ok(vec![answer(&jobs.api.send(of.patch(jobs, &with), &jobs.interrupt)?)?]),
             Self::Authorize { of, entry } => of.authorize(jobs, entry).map(|()| Vec::new()),
             Self::Configure(given) => {

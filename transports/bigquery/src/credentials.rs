@@ -42,6 +42,8 @@ pub struct Credentials {
     pub tokens: Tokens,
     /// The project that saved credentials charge their requests to.
     pub quota_project: Option<String>,
+    /// The service account's address, if the profile or its key tells it.
+    pub account: Option<String>,
 }
 
 pub fn read(fields: Fields<'_>, client: &Client) -> Result<Credentials> {
@@ -53,7 +55,11 @@ pub fn read(fields: Fields<'_>, client: &Client) -> Result<Credentials> {
     let needed = |slot: &str| {
         fields.text(slot)?.ok_or_else(|| Error::config(format!("`method: {method}` needs `{slot}` in the profile")))
     };
-    let of = |saved: Saved| Ok::<_, Error>((saved.quota_project_id.clone(), saved.tokens(client, &scopes)?));
+    let mut account = None;
+    let mut of = |saved: Saved| {
+        account = Some(saved.client_email.clone()).filter(|address| !address.is_empty());
+        Ok::<_, Error>((saved.quota_project_id.clone(), saved.tokens(client, &scopes)?))
+    };
     let (quota_project, tokens) = match method.as_str() {
         "service-account" => of(Saved::read(Path::new(&needed("keyfile")?), "`keyfile`")?)?,
         "service-account-json" => of(Saved::inline(fields.0.get("keyfile_json").unwrap_or(&Value::Null))?)?,
@@ -84,9 +90,10 @@ pub fn read(fields: Fields<'_>, client: &Client) -> Result<Credentials> {
         let accounts = "https://iamcredentials.googleapis.com/v1/projects/-/serviceAccounts";
         let usual = || format!("{accounts}/{}:generateAccessToken", encode(&account));
         let url = fields.text("service_account_impersonation_url")?.unwrap_or_else(usual);
-        return Ok(Credentials { tokens: impersonated(tokens, url, client, &scopes), quota_project: None });
+        let tokens = impersonated(tokens, url, client, &scopes);
+        return Ok(Credentials { tokens, quota_project: None, account: Some(account) });
     }
-    Ok(Credentials { tokens, quota_project })
+    Ok(Credentials { tokens, quota_project, account })
 }
 
 impl Saved {

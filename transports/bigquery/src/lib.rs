@@ -4,6 +4,7 @@ mod api;
 mod calls;
 mod credentials;
 mod jobs;
+mod python;
 mod session;
 mod values;
 
@@ -41,6 +42,10 @@ pub static PROTOCOL: Protocol = Protocol {
         Slot::public("token_uri").endpoint(),
         Slot::public("workload_pool_provider_path"),
         Slot::secret("token_endpoint").endpoint(),
+        Slot::public("compute_region").endpoint(),
+        Slot::public("gcs_bucket").endpoint(),
+        Slot::public("dataproc_batch"),
+        Slot::public("service_endpoints").endpoint(),
     ],
     has_sessions: false,
     is_embedded: false,

@@ -13,7 +13,7 @@ use crate::profile::Compute;
 use crate::route::Route;
 use crate::service::Service;
 use crate::session::{Outcome, Query, RowHandler, Session};
-use crate::{cluster, values, warehouse};
+use crate::{cluster, python, values, warehouse};
 
 pub struct Link {
     service: Arc<Service>,
@@ -95,6 +95,10 @@ impl Connection for Link {
     }
 
     fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
+        if call.method != "configure" {
+            self.interrupt.clear();
+            return python::answer(&self.service, call, &self.interrupt);
+        }
         self.follow(Route::configured(&self.service.profile, call)?);
         Ok(Vec::new())
     }

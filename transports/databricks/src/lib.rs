@@ -6,6 +6,7 @@ mod arrow;
 mod cluster;
 mod connection;
 mod profile;
+mod python;
 mod route;
 mod service;
 mod session;

@@ -1,127 +1,121 @@
-//! The one database that all of a profile's connections share. It opens with the first of them.
+//! An open database, set up as the profile says.
 
 use std::sync::{Arc, OnceLock};
 use std::{ptr, thread};
 
-use parking_lot::Mutex;
+use rabbet_report::without_credentials;
+use rabbet_transport::{Access, Cell, Error, ErrorKind, Fetch, Result};
 
+use crate::cursor::Cursor;
 use crate::errors::{engine_error, without_excerpt};
 use crate::ffi::{Api, Owned, SUCCESS, c_string};
+use crate::handover::Handover;
 use crate::library;
 use crate::profile::Profile;
-use crate::session::Session;
+use crate::python::{Python, PythonLink};
 use crate::statement::Link;
 use crate::storage::Storage;
-use rabbet_report::without_credentials;
-use rabbet_transport::{Access, Cell, Connection, Error, ErrorKind, Fetch, Result, Transport};
 
-pub struct DuckDb {
-    profile: Profile,
-    access: Access,
-    /// A failure is kept too, so that each thread does not wait through the retries again.
-    database: Mutex<Option<Result<Arc<Database>>>>,
-}
-
-impl DuckDb {
-    pub fn new(profile: Profile, access: Access) -> Self {
-        Self { profile, access, database: Mutex::new(None) }
-    }
-}
-
-impl Transport for DuckDb {
-    fn connect(&self) -> Result<Box<dyn Connection>> {
-        let open = || Database::open(&self.profile, self.access).map(Arc::new);
-        let database = self.database.lock().get_or_insert_with(open).clone()?;
-        Ok(Box::new(Session::new(database, self.profile.retries.clone())?))
-    }
-
-    fn only_read(&mut self) {
-        if !self.profile.path.starts_with(":memory:") {
-            self.profile.options.push(("access_mode".to_owned(), "read_only".to_owned()));
-        }
-    }
-
-    fn warm_up(&self) {
-        library::load_if_at_hand();
-    }
-
-    fn warnings(&self) -> Vec<String> {
-        self.profile.warnings.clone()
-    }
-
-    fn close(&self) -> Result<()> {
-        match self.database.lock().take() {
-            Some(Ok(database)) => database.checkpoint(),
-            _ => Ok(()),
-        }
-    }
+/// The DuckDB that has the database open. Only one process at a time can.
+pub enum Engine {
+    Library { api: &'static Api, handle: Owned, storage: Option<Arc<Storage>> },
+    Python(Arc<Python>),
 }
 
 pub struct Database {
-    pub api: &'static Api,
-    pub storage: Option<Storage>,
-    handle: Owned,
+    pub engine: Engine,
+    pub handover: Arc<Handover>,
     settings: Vec<String>,
 }
 
-impl Database {
-    fn open(profile: &Profile, access: Access) -> Result<Self> {
+impl Engine {
+    fn open(profile: &Profile, handover: &Handover, python: Option<Python>) -> Result<Self> {
+        let path = &handover.path().unwrap_or_else(|| profile.path.clone());
+        if let Some(python) = python {
+            let open = || python.open(path, &profile.options).map_err(|error| blame("path", error));
+            return retrying(profile, open).map(|()| Self::Python(Arc::new(python)));
+        }
         let api = library::api()?;
-        let storage = Storage::open(&profile.path, &api.version());
-        let mut failures = 0;
-        let handle = loop {
-            let error = match open_handle(api, profile) {
-                Ok(handle) => break handle,
-                Err(error) => error,
-            };
-            failures += 1;
-            thread::sleep(profile.retries.pause(&error, failures, profile.retries.connect_attempts).ok_or(error)?);
-        };
-        let link = Link::open(api, &handle)?;
+        let storage = handover.storage(|| Storage::open(path, &api.version()));
+        retrying(profile, || open_handle(api, path, profile)).map(|handle| Self::Library { api, handle, storage })
+    }
+
+    fn cursor(&self) -> Result<Cursor> {
+        match self {
+            Self::Library { api, handle, .. } => Link::open(api, handle).map(|link| Cursor::Library(Arc::new(link))),
+            Self::Python(python) => PythonLink::open(python).map(Cursor::Python),
+        }
+    }
+
+    pub fn version(&self) -> String {
+        match self {
+            Self::Library { api, .. } => api.version(),
+            Self::Python(python) => python.duckdb_version.clone(),
+        }
+    }
+}
+
+impl Database {
+    pub fn open(profile: &Profile, access: Access, handover: Arc<Handover>, python: Option<Python>) -> Result<Self> {
+        let engine = Engine::open(profile, &handover, python)?;
+        let cursor = engine.cursor()?;
         for step in &profile.set_up {
-            let run = |sql: &str| link.run(sql, Fetch::Nothing);
+            let run = |sql: &str| cursor.run(sql, Fetch::Nothing);
             let outcome = run(&step.sql).or_else(|error| step.fallback.as_deref().map_or(Err(error), run));
             outcome.map_err(|error| blame(step.field, error))?;
         }
+        handover.unpack(&cursor)?;
         let mut settings = profile.settings.clone();
         if access == Access::Confined {
             // The lock will refuse these from a connection, so they become the database's own.
-            settings.retain(|setting| link.run(&format!("set global {setting}"), Fetch::Nothing).is_err());
+            settings.retain(|setting| cursor.run(&format!("set global {setting}"), Fetch::Nothing).is_err());
             if !profile.allows_external_access {
-                link.run("set enable_external_access = false", Fetch::Nothing)?;
+                cursor.run("set enable_external_access = false", Fetch::Nothing)?;
             }
-            link.run("set lock_configuration = true", Fetch::Nothing)?;
+            cursor.run("set lock_configuration = true", Fetch::Nothing)?;
         }
-        Ok(Self { api, storage, handle, settings })
+        Ok(Self { engine, handover, settings })
     }
 
     /// A new connection with the profile's settings.
-    pub fn link(&self) -> Result<Link> {
-        let link = Link::open(self.api, &self.handle)?;
+    pub fn cursor(&self) -> Result<Cursor> {
+        let cursor = self.engine.cursor()?;
         for setting in &self.settings {
-            link.run(&format!("set {setting}"), Fetch::Nothing).map_err(|error| blame("settings", error))?;
+            cursor.run(&format!("set {setting}"), Fetch::Nothing).map_err(|error| blame("settings", error))?;
         }
-        Ok(link)
+        Ok(cursor)
     }
 
     /// Closing does this too, but says nothing of a full disk. To other kinds of catalog the word means more work.
-    fn checkpoint(&self) -> Result<()> {
-        let link = Link::open(self.api, &self.handle)?;
+    pub fn checkpoint(&self) -> Result<()> {
+        let cursor = self.engine.cursor()?;
         let files = "select database_name from duckdb_databases() \
                      where type = 'duckdb' and path is not null and not readonly";
-        for name in link.run(files, Fetch::All)?.rows.iter().flatten().filter_map(Cell::as_str) {
-            link.run(&format!("checkpoint {}", crate::quote_name(name)), Fetch::Nothing)?;
+        for name in cursor.run(files, Fetch::All)?.rows.iter().flatten().filter_map(Cell::as_str) {
+            cursor.run(&format!("checkpoint {}", crate::quote_name(name)), Fetch::Nothing)?;
         }
         Ok(())
     }
 }
 
-fn open_handle(api: &'static Api, profile: &Profile) -> Result<Owned> {
+fn retrying<T>(profile: &Profile, open: impl Fn() -> Result<T>) -> Result<T> {
+    let mut failures = 0;
+    loop {
+        let error = match open() {
+            Ok(opened) => return Ok(opened),
+            Err(error) => error,
+        };
+        failures += 1;
+        thread::sleep(profile.retries.pause(&error, failures, profile.retries.connect_attempts).ok_or(error)?);
+    }
+}
+
+fn open_handle(api: &'static Api, path: &str, profile: &Profile) -> Result<Owned> {
     /// File locks do not keep a process from itself: opened twice without this, a file would be corrupted.
     static INSTANCES: OnceLock<Owned> = OnceLock::new();
     unsafe extern "C" fn keep(_: *mut crate::ffi::Handle) {}
 
-    let path = c_string(&profile.path)?;
+    let path = c_string(path)?;
     // SAFETY: each handle is paired with its destructor, and each string outlives the call that reads it.
     unsafe {
         let instances = INSTANCES.get_or_init(|| Owned::new((api.create_instance_cache)(), keep));

@@ -1,17 +1,21 @@
 //! DuckDB, inside this process, through its makers' shared library.
 
 mod appender;
+mod cursor;
 mod database;
 mod errors;
 mod fetch;
 mod ffi;
+mod handover;
 mod library;
 mod profile;
+mod python;
 mod retries;
 mod session;
 mod statement;
 mod storage;
 mod stream;
+mod transport;
 mod types;
 mod values;
 
@@ -39,10 +43,14 @@ pub static PROTOCOL: Protocol = Protocol {
     is_embedded: true,
     insert_limits: InsertLimits::CAUTIOUS,
     create: |Settings { slots, access, .. }| {
-        Ok(Box::new(database::DuckDb::new(profile::Profile::read(slots)?, access)))
+        Ok(Box::new(transport::DuckDb::new(profile::Profile::read(slots)?, access)))
     },
 };
 
 fn quote_name(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
+}
+
+fn quote_text(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
 }

@@ -4,8 +4,8 @@
 
 use serde_json::Value;
 
-use crate::quote_name;
 use crate::retries::Retries;
+use crate::{quote_name, quote_text};
 use rabbet_transport::{Error, Result, Slots};
 use rabbet_transport::{Fields, scalar_text};
 
@@ -24,6 +24,8 @@ pub struct Profile {
     /// Whether the user has turned on `enable_external_access`, which then holds for an installed adapter too.
     pub allows_external_access: bool,
     pub retries: Retries,
+    /// Where a Python model also looks for what it imports.
+    pub module_paths: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -66,7 +68,7 @@ impl Profile {
             let options = in_path.map(|token| ("motherduck_token".to_owned(), token)).into_iter();
             set_up.push(extension_step(&"motherduck".into())?);
             for (name, value) in options.chain(motherduck_options(fields, &mut settings)?) {
-                set_up.push(Step::new("attach", format!("set {name} = {}", quote(&value))));
+                set_up.push(Step::new("attach", format!("set {name} = {}", quote_text(&value))));
             }
         }
         for entry in attached {
@@ -79,7 +81,7 @@ impl Profile {
         let allows_external_access = options.iter().chain(&settings).any(allows);
         // That is DuckDB's default, and it refuses to be told so once it runs.
         settings.retain(|setting| !allows(setting));
-        let settings = settings.iter().map(|(name, value)| format!("{name} = {}", quote(value))).collect();
+        let settings = settings.iter().map(|(name, value)| format!("{name} = {}", quote_text(value))).collect();
         Ok(Self {
             path,
             options,
@@ -87,23 +89,20 @@ impl Profile {
             settings,
             allows_external_access,
             retries: Retries::read(fields)?,
+            module_paths: fields.list("module_paths")?.iter().map(scalar_text).collect(),
             warnings: python_only(fields)?,
         })
     }
-}
-
-fn quote(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
 }
 
 fn literal(value: &Value) -> String {
     match value {
         Value::Array(items) => format!("[{}]", items.iter().map(literal).collect::<Vec<_>>().join(", ")),
         Value::Object(entries) => {
-            let entries = entries.iter().map(|(key, value)| format!("{}: {}", quote(key), literal(value)));
+            let entries = entries.iter().map(|(key, value)| format!("{}: {}", quote_text(key), literal(value)));
             format!("map {{{}}}", entries.collect::<Vec<_>>().join(", "))
         }
-        scalar => quote(&scalar_text(scalar)),
+        scalar => quote_text(&scalar_text(scalar)),
     }
 }
 
@@ -119,18 +118,18 @@ fn repositories(fields: Fields<'_>) -> Result<Vec<Step>> {
         let name = entry.required_text("name", FIELD)?;
         let mut sql = format!("create extension repository if not exists {}", quote_name(&name));
         // One that an earlier run registered stays, so check that it is trusted on the same terms.
-        let mut same = format!("repository_name = lower({})", quote(&name));
+        let mut same = format!("repository_name = lower({})", quote_text(&name));
         if let Some(prefix) = entry.text("prefix")? {
             steps.push(Step::new(FIELD, "set allow_extension_repositories = 'allowed'".to_owned()));
-            sql += &format!(" with prefix {}", quote(&prefix));
-            same += &format!(" and rtrim(prefix, '/') = {}", quote(prefix.trim_end_matches('/')));
+            sql += &format!(" with prefix {}", quote_text(&prefix));
+            same += &format!(" and rtrim(prefix, '/') = {}", quote_text(prefix.trim_end_matches('/')));
         }
         if let Some(key) = entry.text("public_key")? {
             let body = key.lines().filter(|line| !line.starts_with("-----")).flat_map(str::split_whitespace);
-            sql += &format!(" using public key {}", quote(key.trim()));
-            same += &format!(" and list_contains(public_keys, {})", quote(&body.collect::<String>()));
+            sql += &format!(" using public key {}", quote_text(key.trim()));
+            same += &format!(" and list_contains(public_keys, {})", quote_text(&body.collect::<String>()));
         }
-        let differs = quote(&format!("`{name}` is registered with another prefix or key; drop it, or rename it"));
+        let differs = quote_text(&format!("`{name}` is registered with another prefix or key; drop it, or rename it"));
         let check = format!(
             "select case when count(*) = 0 then error({differs}) end from duckdb_extension_repositories() where {same}"
         );
@@ -143,16 +142,16 @@ fn extension_step(extension: &Value) -> Result<Step> {
     const FIELD: &str = "extensions";
     let Some(entry) = extension.as_object().map(Fields) else {
         // One that is built in or installed needs no network.
-        let name = quote(&scalar_text(extension));
+        let name = quote_text(&scalar_text(extension));
         let fallback = Some(format!("install {name}; load {name}"));
         return Ok(Step { field: FIELD, sql: format!("load {name}"), fallback });
     };
-    let (name, repo) = (quote(&entry.required_text("name", FIELD)?), entry.required_text("repo", FIELD)?);
+    let (name, repo) = (quote_text(&entry.required_text("name", FIELD)?), entry.required_text("repo", FIELD)?);
     let lower = repo.to_lowercase();
     let sql = if BUILT_IN_REPOSITORIES.contains(&lower.as_str()) {
         format!("install {name} from {lower}; load {name}")
     } else if repo.contains(['/', '\\', ':']) {
-        format!("install {name} from {}; load {name}", quote(repo.trim_matches('\'')))
+        format!("install {name} from {}; load {name}", quote_text(repo.trim_matches('\'')))
     } else {
         format!("install {name} from {0}; load {name} from {0}", quote_name(&lower))
     };
@@ -186,7 +185,7 @@ fn secrets(fields: Fields<'_>) -> Result<Vec<String>> {
 fn attach_sql(entry: Fields<'_>) -> Result<String> {
     let path = entry.required_text("path", "attach")?;
     let path = path.split_once('?').filter(|_| is_motherduck(&path)).map_or(path.as_str(), |(bare, _)| bare);
-    let mut sql = format!("attach if not exists {}", quote(path));
+    let mut sql = format!("attach if not exists {}", quote_text(path));
     sql.extend(entry.text("alias")?.map(|alias| format!(" as {alias}")));
 
     let mut options = Vec::new();
@@ -248,19 +247,16 @@ fn python_only(fields: Fields<'_>) -> Result<Vec<String>> {
         let module = plugin.required_text("module", "plugins")?;
         if module != "motherduck" {
             warnings.push(format!(
-                "The profile's plugin `{module}` is Python, which rabbet does not run. Nodes that need it will fail."
+                "The profile's plugin `{module}` needs dbt-duckdb, so it is not supported. Nodes that need it will fail."
             ));
         }
     }
     for filesystem in fields.mappings("filesystems")? {
         warnings.push(format!(
-            "The profile's filesystem `{}` is Python (fsspec), which rabbet does not run. \
+            "The profile's filesystem `{}` is fsspec's, which is not supported. \
              Use DuckDB's own `extensions` and `secrets` to reach those files.",
             filesystem.required_text("fs", "filesystems")?
         ));
-    }
-    if !fields.list("module_paths")?.is_empty() {
-        warnings.push("The profile's `module_paths` has no effect, since rabbet runs no Python.".to_owned());
     }
     Ok(warnings)
 }

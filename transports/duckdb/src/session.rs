@@ -8,15 +8,17 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use crate::appender::Appender;
-use crate::database::Database;
+use crate::cursor::Cursor;
+use crate::database::{Database, Engine};
+use crate::python::RUN_MODEL;
 use crate::retries::Retries;
-use crate::statement::{Contents, Effect, Link};
+use crate::statement::{Contents, Effect};
 use crate::storage::Table;
 use rabbet_contract::{Load, LoadMethod, ServiceCall};
-use rabbet_transport::{Cancel, Connection, Fetch, Reply, Result, RowStream, TextRow, TransactionState};
+use rabbet_transport::{Cancel, Connection, Error, Fetch, Reply, Result, RowStream, TextRow, TransactionState};
 
 pub struct Session {
-    pub(super) link: Arc<Link>,
+    cursor: Arc<Cursor>,
     database: Arc<Database>,
     retries: Retries,
     transaction: TransactionState,
@@ -25,26 +27,26 @@ pub struct Session {
 }
 
 /// Weak, so that a handle that is kept does not keep the file locked.
-struct Canceller(Mutex<Weak<Link>>);
+struct Canceller(Mutex<Weak<Cursor>>);
 
 impl Cancel for Canceller {
     fn cancel(&self) -> Result<()> {
-        self.0.lock().upgrade().inspect(|link| link.interrupt());
+        self.0.lock().upgrade().inspect(|cursor| cursor.interrupt());
         Ok(())
     }
 }
 
 impl Session {
     pub fn new(database: Arc<Database>, retries: Retries) -> Result<Self> {
-        let link = Arc::new(database.link()?);
-        let server = BTreeMap::from([("server_version".to_owned(), database.api.version())]);
-        let canceller = Arc::new(Canceller(Mutex::new(Arc::downgrade(&link))));
-        Ok(Self { link, database, retries, transaction: TransactionState::Idle, canceller, server })
+        let cursor = Arc::new(database.cursor()?);
+        let server = BTreeMap::from([("server_version".to_owned(), database.engine.version())]);
+        let canceller = Arc::new(Canceller(Mutex::new(Arc::downgrade(&cursor))));
+        Ok(Self { cursor, database, retries, transaction: TransactionState::Idle, canceller, server })
     }
 
     /// Outside a transaction, each statement has an id of its own.
     pub(super) fn ask_transaction(&mut self) {
-        let id = || self.link.run("select txid_current()", Fetch::All).map(|reply| reply.rows);
+        let id = || self.cursor.run("select txid_current()", Fetch::All).map(|reply| reply.rows);
         self.transaction = match (id(), id()) {
             (Ok(first), Ok(second)) if first == second => TransactionState::Open,
             (Ok(_), Ok(_)) => TransactionState::Idle,
@@ -53,7 +55,10 @@ impl Session {
     }
 
     fn run_once(&mut self, sql: &str, fetch: Fetch, contents: &mut Contents) -> Result<Reply> {
-        let reply = self.link.run_noting(sql, fetch, contents);
+        let reply = self.cursor.run_noting(sql, fetch, contents);
+        if reply.is_ok() {
+            self.database.handover.note(sql);
+        }
         match (contents.effect, reply.is_ok()) {
             (Effect::Begins, true) => self.transaction = TransactionState::Open,
             (Effect::Ends, true) => self.transaction = TransactionState::Idle,
@@ -66,10 +71,10 @@ impl Session {
     /// False if a cancel cut the pause short.
     fn wait(&self, pause: Duration) -> bool {
         let end = Instant::now() + pause;
-        while Instant::now() < end && !self.link.is_interrupted() {
+        while Instant::now() < end && !self.cursor.is_interrupted() {
             thread::sleep(Duration::from_millis(50));
         }
-        !self.link.is_interrupted()
+        !self.cursor.is_interrupted()
     }
 }
 
@@ -93,16 +98,29 @@ impl Connection for Session {
     }
 
     fn stream(&mut self, sql: &str, take: &mut dyn FnMut(&TextRow) -> bool) -> Result<()> {
-        let outcome = crate::stream::read(&self.link, sql, take);
+        let Cursor::Library(link) = &*self.cursor else {
+            return Err(Error::config("rows cannot be copied while a Python model has the database"));
+        };
+        let outcome = crate::stream::read(link, sql, take);
         self.ask_transaction();
         outcome
     }
 
     fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
+        if let (RUN_MODEL, Cursor::Python(link)) = (call.method.as_str(), &*self.cursor) {
+            let outcome = link.run_model(call);
+            self.ask_transaction();
+            return outcome.map(|()| Vec::new());
+        }
         let table = Table::of(call)?;
         // A transaction's own writes are not among the table's segments yet.
-        let storage = self.database.storage.as_ref().filter(|_| self.transaction == TransactionState::Idle);
-        Ok(storage.and_then(|storage| storage.digest(&self.link, &table)).into_iter().map(Into::into).collect())
+        let digest = match (&self.database.engine, &*self.cursor, self.transaction) {
+            (Engine::Library { storage: Some(storage), .. }, Cursor::Library(link), TransactionState::Idle) => {
+                storage.digest(link, &table)
+            }
+            _ => None,
+        };
+        Ok(digest.into_iter().map(Into::into).collect())
     }
 
     fn transaction(&self) -> TransactionState {
@@ -110,16 +128,16 @@ impl Connection for Session {
     }
 
     fn stream_into(&mut self, load: &Load, method: &LoadMethod) -> Result<Option<Box<dyn RowStream + '_>>> {
-        let LoadMethod::Append = method else { return Ok(None) };
+        let (LoadMethod::Append, Cursor::Library(link)) = (method, &*self.cursor) else { return Ok(None) };
         let table = [load.target.database.as_deref(), load.target.schema.as_deref(), Some(&load.target.name)];
         let table: Vec<_> = table.into_iter().flatten().map(crate::quote_name).collect();
         let columns: Vec<_> = load.columns.iter().map(|column| column.name.clone()).collect();
-        Ok(Some(Box::new(Appender::new(self, &table.join("."), &columns)?)))
+        Ok(Some(Box::new(Appender::new(link.clone(), self, &table.join("."), &columns)?)))
     }
 
     fn reset(&mut self) -> Result<()> {
-        self.link = Arc::new(self.database.link()?);
-        *self.canceller.0.lock() = Arc::downgrade(&self.link);
+        self.cursor = Arc::new(self.database.cursor()?);
+        *self.canceller.0.lock() = Arc::downgrade(&self.cursor);
         self.transaction = TransactionState::Idle;
         Ok(())
     }

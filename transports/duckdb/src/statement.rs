@@ -39,7 +39,7 @@ pub enum Effect {
 }
 
 impl Effect {
-    fn of(statement: &str) -> Self {
+    pub fn of(statement: &str) -> Self {
         match rabbet_sql::transaction_control(statement, &syntax()) {
             Some(TransactionControl::Begin) => Self::Begins,
             Some(TransactionControl::Commit | TransactionControl::Rollback) => Self::Ends,
@@ -102,16 +102,7 @@ impl Link {
         }
     }
 
-    /// DuckDB drops what comes before a statement, and then misplaces its errors by that much. So it gets none.
     pub fn run_noting(&self, sql: &str, fetch: Fetch, contents: &mut Contents) -> Result<Reply> {
-        let bare = rabbet_sql::code(sql, &syntax()).next().map_or(sql, |first| &sql[first.start..]);
-        self.run_bare(bare, fetch, contents).map_err(|mut error| {
-            error.position = error.position.map(|within| within + sql[..sql.len() - bare.len()].chars().count());
-            error
-        })
-    }
-
-    fn run_bare(&self, sql: &str, fetch: Fetch, contents: &mut Contents) -> Result<Reply> {
         let (api, connection, text) = (self.api, self.connection.handle, c_string(sql)?);
         let mut extracted = None;
         if is_surely_one_statement(sql) {

@@ -12,8 +12,8 @@ use rabbet_transport::{Cell, Error, Fetch, Result};
 use serde::Deserialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::quote_name;
 use crate::statement::Link;
+use crate::{quote_name, quote_text};
 
 const METHOD: &str = "storage_digest";
 /// The releases whose layout is known.
@@ -49,7 +49,7 @@ impl Table {
     pub fn of(call: &ServiceCall) -> Result<Self> {
         let table = serde_json::from_value(call.arguments.clone().into()).ok().filter(|_| call.method == METHOD);
         table.ok_or_else(|| {
-            Error::config(format!("DuckDB's one call is `{METHOD}`, with `database`, `schema`, `name` and `columns`"))
+            Error::config(format!("DuckDB's call `{METHOD}` takes `database`, `schema`, `name` and `columns`"))
         })
     }
 }
@@ -72,7 +72,7 @@ impl Storage {
     pub fn digest(&self, link: &Link, table: &Table) -> Option<String> {
         let name = [&table.database, &table.schema, &table.name].map(|part| quote_name(part)).join(".");
         let block_size = self.block_size(link, &table.database)?;
-        let sql = format!("select * replace (stats::varchar as stats) from pragma_storage_info({})", literal(&name));
+        let sql = format!("select * replace (stats::varchar as stats) from pragma_storage_info({})", quote_text(&name));
         let listing = link.run(&sql, Fetch::All).ok()?;
         let field =
             |row: &'_ [Cell], name: &str| row.get(listing.columns.iter().position(|it| it.name == name)?).cloned();
@@ -131,10 +131,6 @@ impl Storage {
 
 fn rows(link: &Link, sql: &str) -> Option<Vec<Vec<Cell>>> {
     link.run(sql, Fetch::All).ok().map(|reply| reply.rows)
-}
-
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
 }
 
 /// None for -1, which stands for no block.

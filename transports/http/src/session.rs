@@ -152,10 +152,7 @@ impl Session {
 fn statement_error(Failure { fault, code, place }: Failure, sql: &str) -> Error {
     let mut error = Error::new(ErrorKind::Statement, fault.message);
     (error.hint, error.code) = (fault.hint, code);
-    error.position = place.map(|(line, column)| {
-        let before = sql.split_inclusive('\n').take(line.saturating_sub(1));
-        before.map(|text| text.chars().count()).sum::<usize>().saturating_add(column)
-    });
+    error.position = place.and_then(|(line, column)| rabbet_transport::position_of(sql, line, column));
     error
 }
 

@@ -174,6 +174,9 @@ fn finished_node(node: &NodeType, description: &str, result: &StepResult, at: Po
     if let NodeType::Test { attached_node: Some(attached), .. } = node {
         data["attached_node"] = json!(attached);
     }
+    if let Some(reason) = &result.skip_reason {
+        data["skip_reason"] = json!(reason);
+    }
     // For a model, dbt gives the warehouse's answer as the status.
     let is_answered = matches!(node, NodeType::Model) && result.status != Status::Error;
     data["status"] = if is_answered { json!(message) } else { json!(result.status) };
@@ -200,14 +203,18 @@ fn preview(preview: &Preview) -> Value {
         PreviewContent::Sql(sql) => ("compiled", sql),
         PreviewContent::Rows { text, .. } => ("preview", text),
     };
-    json!({
+    let mut data = json!({
         key: text,
         "node_name": preview.name,
         "unique_id": preview.unique_id,
         "is_inline": preview.is_inline,
         "output_format": if preview.as_json { "json" } else { "text" },
         "quiet": preview.quiet,
-    })
+    });
+    if let PreviewContent::Rows { rows, .. } = &preview.content {
+        data["rows"] = rows.clone();
+    }
+    data
 }
 
 fn node_info(node: &NodeInfo) -> Value {

@@ -109,6 +109,8 @@ pub struct Logger {
     /// Locked while the console is written, to keep the display and the screen in step.
     live: Option<Mutex<Live>>,
     file: Option<Sink<LogFile>>,
+    /// For the callbacks of the Python package.
+    report: Option<Sink<io::Stderr>>,
     /// Each is logged once, however many nodes give it.
     warnings: Mutex<std::collections::HashSet<String>>,
 }
@@ -130,11 +132,17 @@ impl Logger {
             name: path.display().to_string(),
             writer: Mutex::new(Ok(LogFile::new(path, options.log_file_max_bytes))),
         });
+        let report = crate::tools::report_folder().map(|_| Sink {
+            least: Level::Debug,
+            layout: Layout::new(Format::Json, false, invocation_id),
+            writer: Mutex::new(Ok(io::stderr())),
+            name: "standard error".into(),
+        });
         let is_plain = options.log_format.or(Format::Text) == Format::Text
             && console.as_ref().is_some_and(|console| console.least == Level::Info);
         let live = (is_plain && prepare_terminal()).then(|| Mutex::new(Live::new(options.use_colors)));
         let wording = Wording::new(Style { coloured: options.use_colors }, options.printer_width);
-        let logger = Arc::new(Self { wording, console, live, file, warnings: Mutex::default() });
+        let logger = Arc::new(Self { wording, console, live, file, report, warnings: Mutex::default() });
         // It fails only if one is installed already.
         let _ = tracing::subscriber::set_global_default(logger.clone());
         logger
@@ -172,10 +180,12 @@ impl Logger {
             (console, _) => console.iter().for_each(|console| console.write(entry)),
         }
         self.file.iter().for_each(|file| file.write(entry));
+        self.report.iter().for_each(|report| report.write(entry));
     }
 
     fn wants_debug(&self) -> bool {
         self.live.is_some()
+            || self.report.is_some()
             || [self.console.as_ref().map(|sink| sink.least), self.file.as_ref().map(|sink| sink.least)]
                 .contains(&Some(Level::Debug))
     }

@@ -75,7 +75,7 @@ fn build_words(result: &StepResult, doing: &str, done: &str) -> (String, String)
         Status::Error => (format!("ERROR {doing}"), "ERROR".into()),
         Status::Skipped => ("SKIP".into(), "SKIPPED".into()),
         Status::PartialSuccess => (format!("PARTIALLY {done}"), message),
-        _ if result.is_work_skipped => ("SKIPPED".into(), message),
+        _ if result.skip_reason.is_some() => ("SKIPPED".into(), message),
         _ => (format!("OK {done}"), message),
     }
 }

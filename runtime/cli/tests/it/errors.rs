@@ -1,24 +1,58 @@
 //! How mistakes are shown.
 
-use serde_json::json;
+use rabbet_test_support::http_server::{Answer, HttpServer};
+use serde_json::{Value, json};
 
 use crate::support::{Project, on_both};
+use crate::warehouses::elsewhere::project_on;
 
 #[test]
-fn a_database_error_points_into_the_compiled_file() {
+fn a_database_error_points_into_the_users_file() {
     on_both(|project| {
         let project = project.with_model("inner", "{{ config(materialized='ephemeral') }}\nselect 'é' as a");
         for materialized in ["table", "view", "incremental"] {
             project.write("models/totals.sql", "select 1 as a");
-            let config = format!("{{{{ config(materialized='{materialized}') }}}}\n");
+            let config = format!("\r\n{{{{ config(materialized='{materialized}') }}}}\r\n{{% do [].append(+1) -%}}\r\n\r\n");
             project.rabbet("run").exits_with(0);
-            project.write("models/totals.sql", config + "select\n  'é', amuont\nfrom {{ ref('inner') }}");
+            let select = "select {% for n in range(3) %}\r\n{{ n }} as n{{ n }},{% endfor %}\r\n  'é', amuont\r\nfrom {{ ref('inner') }}";
+            project.write("models/totals.sql", config + select);
             let run = project.rabbet("run").exits_with(1).prints("Database Error in model totals (models/totals.sql)");
-            let path = "target/compiled/demo/models/totals.sql";
-            let line = project.read(path).lines().position(|line| line.contains("amuont")).unwrap() + 1;
-            run.prints(&format!("--> {path}:{line}:8\n  {line} |   'é', amuont\n    |        ^\n")).omits("LINE");
+            run.prints("--> models/totals.sql:7:8\n  7 |   'é', amuont\n    |        ^\n").omits("LINE").omits("--> target");
         }
     });
+}
+
+#[test]
+fn a_database_error_leads_to_an_ephemeral_parent_or_to_the_call_of_a_macro() {
+    on_both(|project| {
+        let project = project
+            .with_file("macros/own.sql", "{% macro amount() %}\n1 +\n amuont{% endmacro %}{% macro look() %}{% do run_query('select x') %}{% endmacro %}")
+            .with_model("first", "{{ config(materialized='ephemeral') }}\nselect 1 as a")
+            .with_model("second", "{{ config(materialized='ephemeral') }}\nselect\n  b from {{ ref('first') }}")
+            .with_model("totals", "-- Totals.\nwith own as (select * from {{ ref('second') }}) select * from own")
+            .with_model("called", "select\n  {{ amount() }} as a")
+            .with_model("looking", "select 1 {{ look() }}");
+        let run = project.rabbet("run").exits_with(1).prints("--> models/second.sql:3:3\n  3 |   b from {{ ref('first') }}");
+        let run = run.prints("--> models/called.sql:2:6\n").prints("--> target/compiled/demo/models/called.sql:4:2\n");
+        run.prints("> in macro look (macros/own.sql:3:").omits("run_query (").omits("statement (").omits("materialization_");
+        project.rabbet("show --select totals").exits_with(2).prints("--> models/second.sql:3:3");
+    });
+}
+
+#[test]
+fn a_place_that_only_the_message_gives_is_followed_too() {
+    let server = HttpServer::start(|request| {
+        let job: Value = serde_json::from_str(&request.text()).unwrap_or_default();
+        let sql = job["configuration"]["query"]["query"].as_str().unwrap_or_default();
+        let Some((line, text)) = sql.lines().enumerate().find(|(_, text)| text.contains("amuont")) else {
+            return Answer::json(json!({"jobReference": {"jobId": "j"}, "jobComplete": true}));
+        };
+        let message = format!("Unrecognized name: amuont at [{}:{}]", line + 1, text.find("amuont").unwrap() + 1);
+        Answer::new(400, json!({"error": {"message": message, "errors": [{"reason": "invalidQuery"}]}}).to_string())
+    });
+    let output = json!({"type": "bigquery", "method": "oauth-secrets", "token": "stand-in-token", "project": "p", "schema": "s", "api_endpoint": server.url});
+    let project = project_on(&output).with_model("totals", "{# Totals. #}\nselect {{ 1 }}, amuont");
+    project.rabbet("run").exits_with(1).prints("--> models/totals.sql:2:17");
 }
 
 #[test]

@@ -38,12 +38,13 @@ fn a_broken_ephemeral_model_skips_its_children_and_says_why() {
 }
 
 #[test]
-fn a_python_model_fails_alone() {
+fn without_python_a_python_model_compiles_and_fails_alone() {
     let project = Project::on_duckdb()
         .with_file("models/fitted.py", "def model(dbt, session):\n    return dbt.ref('plain')\n")
         .with_model("plain", "select 1 as id");
-    project.rabbet("compile").exits_with(0);
-    project.rabbet("run").exits_with(1).prints("Python models are not supported");
+    let absent = [("RABBET_PYTHON", "no-such-python")];
+    project.rabbet_with_env("compile", &absent).exits_with(0);
+    project.rabbet_with_env("run", &absent).exits_with(1).prints("`no-such-python` cannot run Python models");
     assert_eq!(project.statuses(), ["fitted: error", "plain: success"]);
 }
 

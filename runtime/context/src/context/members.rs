@@ -83,7 +83,7 @@ impl Context {
             "store_raw_result" => self.function("store_raw_result", results::store_raw),
             "load_agate_table" => self.function("load_agate_table", Self::load_agate_table),
             "try_or_compiler_error" => Value::function("try_or_compiler_error", try_or_compiler_error),
-            "submit_python_job" => refusal("Python models are not supported"),
+            "submit_python_job" => self.function("submit_python_job", Self::submit_python_job),
             "adapter_macro" => refusal("dbt no longer has `adapter_macro`; call `adapter.dispatch`"),
             _ => return Ok(self.subject_member(name)?.or_else(|| base::member(globals.run(), name))),
         }))
@@ -161,6 +161,16 @@ impl Context {
     fn macro_stack(&self) -> Value {
         let ids: Vec<_> = self.state().running_macros.lock().iter().map(|it| Value::from(it.id())).collect();
         Attributes::value("MacroStack", [("depth", ids.len().into()), ("call_stack", ids.into())])
+    }
+
+    /// Hands the code to the adapter. The model's own part of it is on the lines that it has in its file.
+    pub fn submit_python_job(&self, args: Args) -> Result<Value> {
+        let ([_, code], []) = args.bind("submit_python_job", ["parsed_model", "compiled_code"], [])?;
+        let node = self.node().filter(|node| node.is_python_model());
+        let node = node.ok_or_else(|| Error::new("only a Python model's materialization can submit a Python job"))?;
+        let code = "\n".repeat(node.lines_before_code) + code.try_str()?.trim_start();
+        let last_line = node.lines_before_code + node.raw_code.lines().count();
+        Ok(self.call_macro("rabbet_submit_python", Args::of([code.into(), last_line.into()]))?)
     }
 
     fn env_var(&self, args: Args) -> Result<Value> {

@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rabbet_jinja::{Args, MacroDef, Template, Undefined, Value};
 use rabbet_manifest::{Node, Source};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, SourceMap};
 pub use watch::Setting;
 
 use crate::library::CORE;
@@ -99,6 +99,14 @@ impl Context {
     /// `at` gives the file, and the line on which `text` starts.
     pub fn render(&self, text: &str, at: &Location) -> Result<String> {
         template(text, at)?.render(self.jinja(), self.undefined()).map(|sql| self.drop_doubled_aliases(sql))
+    }
+
+    /// As [`Context::render`], with where each piece comes from.
+    pub fn render_mapped(&self, text: &str, at: &Location) -> Result<(String, SourceMap)> {
+        let (sql, map) = template(text, at)?.render_mapped(self.jinja(), self.undefined())?;
+        let sql = self.drop_doubled_aliases(sql);
+        let map = if sql.len() == map.length { map } else { SourceMap::default() };
+        Ok((sql, map))
     }
 
     /// As [`Context::render`], but a lone expression keeps its type.

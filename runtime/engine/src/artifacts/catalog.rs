@@ -12,6 +12,8 @@ use serde_json::json;
 use super::{Metadata, ParsedSecrets};
 use crate::workspace::Workspace;
 
+pub const KIND: &str = "CatalogArtifact";
+
 /// Database, schema and name, in lower case.
 type Key = [Option<String>; 3];
 
@@ -181,7 +183,7 @@ impl Workspace {
             entries.extend(table.map(|table| (unique_id, Entry { table, unique_id })));
         }
         let path = self.target_dir.join("catalog.json");
-        self.write_artifact("CatalogArtifact", &path, &artifact)?;
+        self.write_artifact(KIND, &path, &artifact)?;
         Ok(path)
     }
 }

@@ -64,7 +64,7 @@ impl Workspace {
             let mut output = Output::new(target);
             fill(&mut output).and_then(|()| output.flush())
         };
-        rabbet_files::write_atomically(path, |file| {
+        let write = |path: &Path| rabbet_files::write_atomically(path, |file| {
             if self.secrets.is_empty() {
                 return fill(file);
             }
@@ -76,8 +76,13 @@ impl Workspace {
             let mut whole = serde_json::from_slice(&json)?;
             self.secrets.hide_within(&mut whole);
             Ok(serde_json::to_writer(file, &whole)?)
-        })?;
-        announce(kind, path);
+        });
+        self.invocation.report_folder.iter().try_for_each(|folder| write(&folder.join(format!("{kind}.json"))))?;
+        // The catalog is what its command is for.
+        if self.flags().write_json || kind == catalog::KIND {
+            write(path)?;
+            announce(kind, path);
+        }
         Ok(())
     }
 
@@ -95,7 +100,7 @@ impl Workspace {
 
     /// Writes `manifest.json`, with what compiling added to these nodes, and `semantic_manifest.json`.
     pub fn write_manifest(&self, compiled: impl Fn(&str) -> Option<Arc<Compiled>>) -> Result<()> {
-        if !self.flags().write_json {
+        if !self.flags().write_json && self.invocation.report_folder.is_none() {
             return Ok(());
         }
         let path = self.target_dir.join("manifest.json");

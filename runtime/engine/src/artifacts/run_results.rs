@@ -66,7 +66,7 @@ impl<'a> Entry<'a> {
 
 impl Workspace {
     pub fn write_run_results(&self, results: &[&NodeResult], elapsed_time: f64) -> Result<()> {
-        if !self.flags().write_json {
+        if !self.flags().write_json && self.invocation.report_folder.is_none() {
             return Ok(());
         }
         let mut args = self.invocation.args();

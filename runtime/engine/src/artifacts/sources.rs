@@ -73,7 +73,7 @@ impl<'a> Entry<'a> {
 impl Workspace {
     /// Writes to `path`, if one is given, in place of the target folder.
     pub fn write_sources(&self, results: &[&NodeResult], elapsed_time: f64, path: Option<&Path>) -> Result<()> {
-        if !self.flags().write_json {
+        if !self.flags().write_json && self.invocation.report_folder.is_none() {
             return Ok(());
         }
         let results = results.iter().filter_map(|result| Entry::new(result)).collect();

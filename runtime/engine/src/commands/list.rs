@@ -9,7 +9,7 @@ use super::Task;
 use crate::{ListOutput, Outcome, log};
 
 /// All but the first are listed unasked.
-const TYPES: [ResourceType; 12] =
+pub const LISTED_TYPES: [ResourceType; 12] =
     [Analysis, Model, Snapshot, Seed, Test, Source, Exposure, Metric, SavedQuery, SemanticModel, UnitTest, Function];
 
 const USUAL_KEYS: [&str; 10] = [
@@ -29,7 +29,7 @@ impl Task<'_> {
     pub(super) fn list(self, output: ListOutput, keys: &[String], models: &[String]) -> Result<Outcome> {
         let (workspace, flags) = (self.workspace, self.workspace.flags());
         let (criteria, types) = match models {
-            [] => (&flags.select[..], workspace.resource_types(&TYPES, &TYPES[1..])?),
+            [] => (&flags.select[..], workspace.resource_types(&LISTED_TYPES, &LISTED_TYPES[1..])?),
             _ if flags.select.is_empty() && flags.resource_types.is_empty() => (models, vec![Model]),
             _ => return Err(Diagnostic::runtime("--models cannot be given with --select or --resource-type")),
         };

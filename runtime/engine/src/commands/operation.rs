@@ -61,6 +61,7 @@ impl Task<'_> {
         let outcome = match progress.timed("execute", |_| worker.connected_as(connection, None, || work(&worker))) {
             Ok(()) => NodeOutcome { failures: Some(0), ..NodeOutcome::of(Status::Success) },
             Err(error) => {
+                let error = workspace.without_own_frames(error);
                 Event::OperationFailed { error: error.clone() }.emit();
                 NodeOutcome { failures: Some(1), ..NodeOutcome::failed(error) }
             }

@@ -1,5 +1,6 @@
 //! Renders a node's SQL and puts the ephemeral models that it uses at its head.
 
+mod blame;
 mod output;
 
 use std::collections::{HashMap, HashSet};
@@ -8,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 pub use output::Folder;
 use rabbet_context::{CTE_PREFIX, Context, NodeOptions};
 use rabbet_manifest::{Compiled, InjectedCte, Language, Manifest, Node, NodeKind};
-use rabbet_report::{Diagnostic, Location, Result};
+use rabbet_report::{Diagnostic, Location, Result, SourceMap};
 use rabbet_sql::{Syntax, inject_ctes};
 
 use crate::Command;
@@ -69,6 +70,7 @@ pub struct Rendered {
     /// The `unique_id`s that it reads as CTEs.
     pub ctes: Vec<String>,
     macros: Vec<String>,
+    source_map: SourceMap,
 }
 
 impl Rendered {
@@ -77,16 +79,23 @@ impl Rendered {
         if let Some(test) = node.as_generic_test() {
             context.render_test_arguments(&test.test_metadata.kwargs, &Location::file(file))?;
         }
-        let sql = match node.language {
-            Language::Sql => context.render(&node.raw_code, &at)?,
-            Language::Python | Language::Javascript => node.raw_code.clone(),
+        let (sql, source_map) = match node.language {
+            Language::Python if node.is_python_model() => {
+                let postfix = context.render("{{ py_script_postfix(model) }}", &Location::file(file))?;
+                (format!("{}\n\n{postfix}", node.raw_code), SourceMap::default())
+            }
+            _ => context.render_mapped(&node.raw_code, &at)?,
         };
         let recorded = context.take_recorded();
-        Ok(Self { sql, ctes: recorded.ctes, macros: recorded.macros })
+        if let Some(parent) = recorded.ctes.first().filter(|_| node.language != Language::Sql) {
+            return Err(Diagnostic::compilation(format!("`{parent}` is ephemeral, so only SQL can read it"))
+                .hint("make it a view or a table"));
+        }
+        Ok(Self { sql, ctes: recorded.ctes, macros: recorded.macros, source_map })
     }
 
     pub fn with_ctes(self, extra_ctes: Vec<InjectedCte>, syntax: &Syntax) -> Compiled {
-        let own = Compiled { compiled_code: Some(self.sql), macros: self.macros, ..Compiled::default() };
+        let own = Compiled { compiled_code: Some(self.sql), macros: self.macros, source_map: self.source_map, ..Compiled::default() };
         with_ctes(own, extra_ctes, syntax)
     }
 }
@@ -143,6 +152,9 @@ impl Worker<'_, '_> {
         let found = self.run.ephemerals.0.get(id).zip(self.run.workspace.manifest.nodes.get(id));
         let (cell, node) = found.ok_or_else(|| Diagnostic::compilation(format!("`{id}` is not an ephemeral model")))?;
         let compile = || {
+            if node.is_python_model() {
+                return Err(Diagnostic::compilation("a Python model cannot be ephemeral").hint("make it a table"));
+            }
             let context = self.context(node.clone(), NodeOptions::default());
             let rendered = Rendered::of(node, &context, &node.original_file_path)?;
             let cte = as_cte(id, &node.alias, &rendered.sql);

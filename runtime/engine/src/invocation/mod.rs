@@ -24,6 +24,8 @@ pub struct Invocation {
     pub id: String,
     pub started_at: Timestamp,
     pub yaml_args: YamlArgs,
+    /// Where to put a second copy of each artifact, even under `--no-write-json`.
+    pub report_folder: Option<PathBuf>,
 }
 
 /// `--vars` and `--args` as YAML, whose dates and keys lose their types in the JSON that artifacts and `retry` use.
@@ -35,7 +37,7 @@ pub struct YamlArgs {
 
 impl Invocation {
     pub fn new(command: Command, flags: Flags, yaml_args: YamlArgs) -> Self {
-        Self { command, flags, id: uuid::Uuid::new_v4().to_string(), started_at: Timestamp::now(), yaml_args }
+        Self { command, flags, id: uuid::Uuid::new_v4().to_string(), started_at: Timestamp::now(), yaml_args, report_folder: None }
     }
 
     /// For a command that reads artifacts and needs no profile.

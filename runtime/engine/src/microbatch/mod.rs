@@ -183,7 +183,8 @@ impl Batches<'_> {
                 context.replace_macro("is_incremental", true.into());
                 context.replace_macro("should_full_refresh", false.into());
             }
-        })?;
+        });
+        let materialized = materialized.map_err(|error| worker.run.blame(Some(&node), &progress, error))?;
         let outcome = materialized.outcome(worker)?;
         if let Some((watch, witness)) = self.watch.as_ref().zip(witness) {
             watch.finish_batch(witness, position, &materialized.context);

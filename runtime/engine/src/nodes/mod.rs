@@ -7,6 +7,7 @@ mod extract;
 mod freshness;
 mod header;
 mod irreplaceable;
+mod languages;
 mod locking;
 mod marks;
 mod materialize;
@@ -84,9 +85,8 @@ impl Worker<'_, '_> {
             return attempt
                 .executing(|progress| self.with_relation_lock(node, || self.clone_from_state(node, progress)));
         }
-        if node.language != Language::Sql && job != Job::Compile {
-            let message = format!("{:?} {}s are not supported", node.language, node.resource_type());
-            return Err(Diagnostic::runtime(message).hint("run this node with dbt-core, and `--exclude` it here"));
+        if node.language != Language::Sql {
+            self.prepare_for_language(node)?;
         }
         if job == Job::Build {
             self.refuse_doubtful_header(node)?;

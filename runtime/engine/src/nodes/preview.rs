@@ -38,8 +38,8 @@ impl Worker<'_, '_> {
             .with("sql_header", node.config.text("sql_header"))
             .with("limit", limit);
         let sql = self.context(compiled, NodeOptions::default()).call_macro("get_show_sql", arguments)?.to_string();
-        progress.compiled_mut().compiled_code = Some(sql.clone());
         let (response, rows) = self.query(&sql, None)?;
+        progress.compiled_mut().compiled_code = Some(sql);
         Ok(NodeOutcome { message: None, preview: Some(rows), ..NodeOutcome::from_response(&response) })
     }
 

@@ -39,12 +39,17 @@ impl<'a> Run<'a> {
         let worker = &Worker::new(self);
         while let Some(task) = scheduler.next() {
             let Some(resource) = self.workspace.resource(task.node) else { continue };
+            let runs_alone = task.blocked_by.is_none() && self.runs_alone(resource);
+            let _turn = if runs_alone { (Some(self.database.write()), None) } else { (None, Some(self.database.read())) };
             let _slot = self.slots.take();
             let failed = match task.blocked_by {
                 Some(cause) => self.skip_after(resource, cause),
                 None if self.is_stopping() => self.report_skip(resource, None),
                 None => self.attempt(worker, resource),
             };
+            if runs_alone {
+                self.workspace.warehouse.take_back_from_python();
+            }
             if failed && (self.workspace.flags().fail_fast || self.job.only_reads()) {
                 self.stop();
             }
@@ -77,8 +82,8 @@ impl<'a> Run<'a> {
             log.start();
         }
         let mut attempt = Attempt { log, progress: NodeProgress::default(), started_at };
-        let outcome = worker.working_on(resource, || worker.run_resource(&mut attempt)).unwrap_or_else(|mut error| {
-            attempt.progress.place_in_compiled_code(&mut error);
+        let outcome = worker.working_on(resource, || worker.run_resource(&mut attempt)).unwrap_or_else(|error| {
+            let error = self.blame(resource.as_node().map(|node| &**node), &attempt.progress, error);
             Event::NodeErrored { error: error.clone() }.emit();
             let status = if self.job == Job::Freshness { Status::RuntimeError } else { Status::Error };
             NodeOutcome { status, ..NodeOutcome::failed(error) }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use hooks::Phase;
 use jiff::Timestamp;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use rabbet_context::{Relation, Runtime};
 use rabbet_extract::Extracts;
 use rabbet_graph::{NodeIndex, Order};
@@ -80,6 +80,8 @@ pub struct Run<'a> {
     total: usize,
     started: AtomicUsize,
     results: Mutex<Vec<NodeResult<'a>>>,
+    /// Each running node shares it, but for one that [runs alone](Self::runs_alone).
+    database: RwLock<()>,
     cancel: &'a CancelHandle,
     stopped: AtomicBool,
 }
@@ -120,6 +122,7 @@ impl<'a> Run<'a> {
             selected,
             started: AtomicUsize::new(0),
             results: Mutex::default(),
+            database: RwLock::default(),
             cancel,
             stopped: AtomicBool::new(false),
         }

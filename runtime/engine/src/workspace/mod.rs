@@ -14,6 +14,7 @@ use rabbet_manifest::{Manifest, Node, Resource, ResourceType};
 use rabbet_project::{Project, ProjectFile};
 use rabbet_report::{Diagnostic, Event, Result, Style, Warning};
 use rabbet_warehouse::Warehouse;
+pub use selection::selectors;
 use state::SavedState;
 pub use target::Target;
 

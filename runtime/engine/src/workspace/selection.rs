@@ -1,18 +1,21 @@
 //! Turns the selection flags into nodes.
 
-use rabbet_graph::{NodeIndex, Scope, Selectors, Spec, State, filter_resource_types};
-use rabbet_manifest::{ConstraintKind, ResourceType};
+use rabbet_graph::{IndirectSelection, NodeIndex, Scope, Selectors, Spec, State, filter_resource_types};
+use rabbet_manifest::{ConstraintKind, Manifest, ResourceType};
 use rabbet_report::Result;
 use serde_json::json;
 
 use super::Workspace;
 
+pub fn selectors(manifest: &Manifest, indirect: IndirectSelection) -> Result<Selectors> {
+    Selectors::parse(&json!({"selectors": manifest.selectors.values().collect::<Vec<_>>()}), indirect)
+}
+
 impl Workspace {
     /// `select` stands in for the flag of that name, which `ls --models` replaces.
     pub fn spec(&self, select: &[String]) -> Result<Spec> {
         let flags = self.flags();
-        let defined = json!({"selectors": self.manifest.selectors.values().collect::<Vec<_>>()});
-        let selectors = Selectors::parse(&defined, flags.indirect_selection.parse()?)?;
+        let selectors = selectors(&self.manifest, flags.indirect_selection.parse()?)?;
         selectors.choose(select, &flags.exclude, flags.selector.as_deref())
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use minijinja::machinery::ast::{Expr, IfCond, Stmt, WithBlock};
 use minijinja::machinery::{Instruction, Span};
+use rabbet_report::Origin;
 
 use super::{Compiled, Compiler};
 use crate::builtins::is_mark;
@@ -21,12 +22,13 @@ impl<'s> Compiler<'s> {
             Stmt::Template(template) => self.statements(&template.children),
             Stmt::EmitRaw(raw) if raw.raw.is_empty() => Ok(()),
             Stmt::EmitRaw(raw) => {
-                let text = Box::<str>::from(raw.raw);
-                self.action(raw.span(), [], move |frame, _| frame.print_text(&text))
+                let (text, origin) = (Box::<str>::from(raw.raw), Origin::Written(raw.span().start_offset as usize));
+                self.action(raw.span(), [], move |frame, _| frame.print_text(&text, origin))
             }
             Stmt::EmitExpr(emit) if is_constant(&emit.expr) => {
-                self.action(emit.span(), [&emit.expr], |frame, operands| {
-                    frame.print_text(&operands.first::<1>()[0].text())
+                let origin = Origin::Printed(emit.span().start_offset as usize);
+                self.action(emit.span(), [&emit.expr], move |frame, operands| {
+                    frame.print_text(&operands.first::<1>()[0].text(), origin)
                 })
             }
             Stmt::EmitExpr(emit) => self.print(emit.span(), |compiler| compiler.expression(&emit.expr)),
@@ -72,9 +74,9 @@ impl<'s> Compiler<'s> {
 
     pub(super) fn print(&mut self, at: Span, value: impl FnOnce(&mut Self) -> Compiled) -> Compiled {
         let operands = |compiler: &mut Self| value(compiler).map(|()| 1);
-        self.action_on(at, operands, |frame, operands| {
+        self.action_on(at, operands, move |frame, operands| {
             let [value] = operands.first();
-            frame.print(value)
+            frame.print(value, Origin::Printed(at.start_offset as usize))
         })
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use rabbet_report::{Origin, Piece};
 
 use crate::builtins::{self, Namespace};
 use crate::error::fail;
@@ -15,10 +16,12 @@ pub(crate) struct Mode {
     /// Whether a lone printed value is kept as it is.
     pub native: bool,
     pub in_macro: bool,
+    /// Whether to note where each piece of the output comes from.
+    pub maps: bool,
 }
 
 impl Mode {
-    pub const MACRO: Self = Self { undefined: Undefined::Normal, native: false, in_macro: true };
+    pub const MACRO: Self = Self { undefined: Undefined::Normal, native: false, in_macro: true, maps: false };
 }
 
 /// Where a variable is kept.
@@ -42,6 +45,8 @@ pub(crate) struct Output {
     pub text: String,
     /// In a native render, the value that was printed, if nothing else was.
     pub lone_value: Option<Value>,
+    /// Of a template's own text. Their origins are offsets in the syntax tree.
+    pub pieces: Vec<Piece>,
     started: bool,
     /// Where the text of each open `set` or `filter` block starts.
     captures: Vec<usize>,
@@ -146,17 +151,20 @@ impl Frame {
         if self.mode.undefined == Undefined::Lenient && value.is_undefined() { value.to_lenient() } else { value }
     }
 
-    pub fn print_text(&self, text: &str) -> Result<()> {
-        self.push(text, None)
+    pub fn print_text(&self, text: &str, origin: Origin) -> Result<()> {
+        self.push(text, None, origin)
     }
 
-    pub fn print(&self, value: Value) -> Result<()> {
-        self.push(&value.text(), self.mode.native.then(|| value.clone()))
+    pub fn print(&self, value: Value, origin: Origin) -> Result<()> {
+        self.push(&value.text(), self.mode.native.then(|| value.clone()), origin)
     }
 
-    fn push(&self, text: &str, value: Option<Value>) -> Result<()> {
+    fn push(&self, text: &str, value: Option<Value>, origin: Origin) -> Result<()> {
         let output = &mut self.state.lock().output;
         check_text(output.text.len() + text.len())?;
+        if self.mode.maps && output.captures.is_empty() && !text.is_empty() {
+            output.pieces.push(Piece { start: output.text.len(), origin });
+        }
         output.text.push_str(text);
         if output.captures.is_empty() {
             output.lone_value = value.filter(|_| !output.started);

@@ -39,7 +39,7 @@ pub fn template_line() -> Option<usize> {
 }
 
 /// Runs a call that the template itself makes, on the given line.
-pub(crate) fn on_template_line<T>(line: usize, call: impl FnOnce() -> T) -> T {
+pub fn on_template_line<T>(line: usize, call: impl FnOnce() -> T) -> T {
     // Text that a template renders in turn has lines of its own, which mean nothing in the file.
     let outer = TEMPLATE_LINE.get();
     TEMPLATE_LINE.set(outer.or(Some(line)));

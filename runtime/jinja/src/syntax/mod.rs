@@ -7,7 +7,7 @@ pub(crate) mod scan;
 use std::sync::Arc;
 
 use minijinja::machinery::ast::Stmt;
-use rabbet_report::{Diagnostic, Location};
+use rabbet_report::{Diagnostic, Location, Origin};
 
 pub use self::literal::literal_eval;
 pub(crate) use self::literal::{constant, decode_string};
@@ -51,6 +51,14 @@ impl Source {
     /// The file's line for a line of the text.
     pub fn line(&self, line: usize) -> usize {
         self.first_line + line.saturating_sub(1)
+    }
+
+    /// The same place in the text, given its offset in the syntax tree.
+    pub fn original(&self, origin: Origin) -> Origin {
+        match origin {
+            Origin::Written(offset) => Origin::Written(self.shifts.original(offset)),
+            Origin::Printed(offset) => Origin::Printed(self.shifts.original(offset)),
+        }
     }
 
     /// The place in the file of an offset in the syntax tree.

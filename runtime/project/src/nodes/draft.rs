@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rabbet_context::{Context, NamePart, Recorded};
-use rabbet_manifest::{Access, Config, ConfigError, Docs, Language, Map, Node, NodeKind, Value};
+use rabbet_manifest::{Access, Config, ConfigError, Docs, Map, Node, NodeKind, Value};
 use rabbet_report::{Diagnostic, Location, Result, Warning};
 use serde::Deserialize;
 
@@ -152,8 +152,7 @@ impl<'a> Draft<'a> {
         let node = &*self.node;
         let (kind, none) = (node.kind.config_kind(), Map::new());
         let header = node.as_model().map_or(&none, |model| &model.header_config);
-        let is_python_model = node.language == Language::Python && node.as_model().is_some();
-        let implied: Map = is_python_model.then(|| ("materialized".into(), "table".into())).into_iter().collect();
+        let implied: Map = node.is_python_model().then(|| ("materialized".into(), "table".into())).into_iter().collect();
 
         let subject = ConfigOwner { resource_type: node.resource_type(), package, fqn: &node.fqn };
         let mut merged = parser.merged_config(kind, subject, &[&implied, properties, header, &self.calls])?;

@@ -49,11 +49,11 @@ fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Re
     node.lines_before_code = code[..code.len() - code.trim_start().len()].matches('\n').count();
     if file.has_extension("js") {
         node.language = Language::Javascript;
-        return Ok(());
-    }
-    if file.has_extension("py") {
+    } else if file.has_extension("py") {
         node.language = Language::Python;
-        return if file.role == Role::Model { python::read_calls(parser, draft) } else { Ok(()) };
+    }
+    if node.is_python_model() {
+        return python::read_model(parser, code, draft);
     }
     if let NodeKind::Model(model) = &mut node.kind {
         draft.header = header::read(code, &file.shown(), model, parser.problems);

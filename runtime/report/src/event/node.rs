@@ -78,8 +78,8 @@ pub enum NodeType {
 pub struct StepResult {
     pub status: Status,
     pub message: String,
-    /// Whether it succeeded without doing its work, as when it is unchanged.
-    pub is_work_skipped: bool,
+    /// Why it succeeded without doing its work, if it did.
+    pub skip_reason: Option<String>,
     pub seconds: f64,
 }
 

@@ -16,6 +16,7 @@ pub(super) fn method(name: &str) -> Option<Method> {
         }
         "add_query" => add_query,
         "call_service" => call_service,
+        "submit_python_job" => |_, context, args| Ok(context.submit_python_job(args)?),
         "begin" => |session, _, _| {
             session.begin();
             Ok(Value::none())
@@ -54,6 +55,9 @@ pub(super) fn method(name: &str) -> Option<Method> {
             session.drop_after_node(&relation_argument(args, "drop_after_node")?);
             Ok(Value::none())
         },
+        "drop_earlier_stages" => {
+            |session, _, args| done(session.sweep_earlier_stages(&relation_argument(args, "drop_earlier_stages")?))
+        }
         "keep_after_node" => |session, _, args| {
             session.keep_after_node(&relation_argument(args, "keep_after_node")?);
             Ok(Value::none())

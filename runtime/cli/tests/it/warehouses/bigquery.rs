@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
+use super::python_jobs::assert_runs_python_as_dbt;
 use crate::extracts::fresh;
-use crate::support::Project;
+use crate::support::{Project, overlaid};
 use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};
 
@@ -146,6 +147,23 @@ fn in_project(name: &str) -> Value {
 #[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
 fn the_oracle_agrees() {
     assert_builds_as_dbt("bigquery", in_project, |_| false);
+}
+
+#[test]
+#[ignore = "needs bqemulator: scripts/test-warehouse bigquery"]
+fn the_oracle_agrees_on_python() {
+    let output = |name: &str| {
+        let endpoint = &stand_in()["api_endpoint"];
+        let mut python = json!({
+            "compute_region": "us-central1", "gcs_bucket": "code",
+            "dataproc_batch": {"runtime_config": {"properties": {"spark.driver.memory": "8g"}}, "labels": {"team": "sales"}},
+        });
+        if name.ends_with("rabbet") {
+            python["service_endpoints"] = json!({"storage": endpoint, "dataproc": endpoint, "aiplatform": endpoint, "www": endpoint});
+        }
+        overlaid(in_project(name), python)
+    };
+    assert_runs_python_as_dbt("bigquery", output, |_| false);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::browser::{kept_token, rabbet_at_a_desk};
 use super::elsewhere::{passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
+use super::python_jobs::assert_runs_python_as_dbt;
 use crate::background::{finish, start, wait_for};
 use crate::support::{Project, Run, overlaid};
 use crate::unchanged::anywhere;
@@ -268,18 +269,26 @@ fn a_source_with_no_loaded_at_field_is_as_fresh_as_its_last_commit() {
 #[test]
 #[ignore = "needs Sail: scripts/test-warehouse databricks"]
 fn the_oracle_agrees() {
-    let output = |schema: &str| {
-        let mut output = stand_in(json!({"schema": schema, "threads": 1}));
-        if schema == "by_dbt" {
-            // Only an address of its own lets the vendor's driver do without HTTPS.
-            let [host, path] = ["host", "http_path"].map(|field| output[field].as_str().unwrap().to_owned());
-            output["connection_parameters"] = json!({"_connection_uri": host + &path, "enable_telemetry": false, "_retry_delay_min": 1, "_retry_delay_max": 5});
-        }
-        output
-    };
-    assert_builds_as_dbt("databricks", output, |text| {
+    assert_builds_as_dbt("databricks", for_either_tool, |text| {
         text.contains("_rabbet_marks") || text.starts_with("column: shop ")
     });
+}
+
+#[test]
+#[ignore = "needs Sail: scripts/test-warehouse databricks"]
+fn the_oracle_agrees_on_python() {
+    // dbt sets a single run's permissions a second time.
+    assert_runs_python_as_dbt("databricks", for_either_tool, |fact| fact.starts_with("PATCH permissions"));
+}
+
+fn for_either_tool(schema: &str) -> Value {
+    let mut output = stand_in(json!({"schema": schema, "threads": 1}));
+    if schema.ends_with("_dbt") {
+        // Only an address of its own lets the vendor's driver do without HTTPS.
+        let [host, path] = ["host", "http_path"].map(|field| output[field].as_str().unwrap().to_owned());
+        output["connection_parameters"] = json!({"_connection_uri": host + &path, "enable_telemetry": false, "_retry_delay_min": 1, "_retry_delay_max": 5});
+    }
+    output
 }
 
 fn cluster(runtime: &str, schema: &str) -> Value {

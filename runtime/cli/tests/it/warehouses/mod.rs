@@ -9,6 +9,8 @@ pub mod elsewhere;
 mod mysql;
 pub mod odbc;
 pub mod oracle;
+mod python;
+mod python_jobs;
 mod redshift;
 mod snowflake;
 mod third_party;

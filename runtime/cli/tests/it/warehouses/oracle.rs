@@ -45,21 +45,7 @@ pub fn assert_builds_as_dbt(warehouse: &str, output: impl Fn(&str) -> Value + Sy
         (by_dbt.join().unwrap(), by_rabbet)
     });
     for ((dbt, rabbet), batch) in by_dbt.iter().zip(&by_rabbet).zip(1..) {
-        let only = |one: &Build, other: &Build| {
-            let count = |build: &Build, fact: &String| build.facts.iter().filter(|it| *it == fact).count();
-            one.facts
-                .iter()
-                .filter(|fact| count(one, fact) > count(other, fact))
-                .cloned()
-                .collect::<Vec<_>>()
-                .join("\n")
-        };
-        assert!(
-            dbt.facts == rabbet.facts,
-            "batch {batch}, dbt:\n{}\n\nrabbet:\n{}",
-            only(dbt, rabbet),
-            only(rabbet, dbt)
-        );
+        assert_alike(&dbt.facts, &rabbet.facts, batch);
         let [ours, theirs] = [rabbet, dbt].map(|it| format!("{} billed, {} sign-ins", it.billed.len(), it.sign_ins));
         println!("{warehouse}, batch {batch}: {} facts alike. dbt: {theirs}. rabbet: {ours}.", dbt.facts.len());
         let unlisted = rabbet.billed.iter().filter(|sql| !is_listed(sql)).count();
@@ -67,12 +53,25 @@ pub fn assert_builds_as_dbt(warehouse: &str, output: impl Fn(&str) -> Value + Sy
     }
 }
 
+#[track_caller]
+pub fn assert_alike(by_dbt: &[String], by_rabbet: &[String], batch: usize) {
+    let only = |one: &[String], other: &[String]| {
+        let count = |facts: &[String], fact: &String| facts.iter().filter(|it| *it == fact).count();
+        one.iter().filter(|fact| count(one, fact) > count(other, fact)).cloned().collect::<Vec<_>>().join("\n")
+    };
+    assert!(by_dbt == by_rabbet, "batch {batch}, dbt:\n{}\n\nrabbet:\n{}", only(by_dbt, by_rabbet), only(by_rabbet, by_dbt));
+}
+
+/// Lays a folder of `tests/oracle` over the project's own.
+pub fn lay(project: &Project, folder: &str, over: &str) {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/oracle").join(folder).join(".");
+    Run::of(Command::new("cp").arg("-R").arg(source).arg(project.path(over))).exits_with(0);
+}
+
 fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
     let (project, who) = (project_on(output), format!("by_{tool}"));
-    let folders = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/oracle");
-    for folder in ["common", warehouse] {
-        Run::of(Command::new("cp").arg("-R").arg(folders.join(folder).join(".")).arg(project.path("."))).exits_with(0);
-    }
+    lay(&project, "common", ".");
+    lay(&project, warehouse, ".");
     [1, 2].map(|batch| {
         let (earlier, variables) = (journal(&who).len(), format!("{{batch: {batch}}}"));
         let run = match tool {
@@ -103,7 +102,7 @@ fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
     })
 }
 
-fn dbt(warehouse: &str, project: &Project, arguments: &[&str]) -> Command {
+pub fn dbt(warehouse: &str, project: &Project, arguments: &[&str]) -> Command {
     let mut command = Command::new(std::env::var(format!("DBT_{}", warehouse.to_uppercase())).unwrap());
     command.args(arguments).args(["--no-use-colors", "--profiles-dir", "."]).current_dir(project.path("."));
     command.envs([("DO_NOT_TRACK", "1"), ("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true"), ("NO_GCE_CHECK", "true")]);
@@ -111,6 +110,6 @@ fn dbt(warehouse: &str, project: &Project, arguments: &[&str]) -> Command {
     command
 }
 
-fn seen(run: &Run) -> Vec<String> {
+pub fn seen(run: &Run) -> Vec<String> {
     run.stdout.lines().filter_map(|line| line.strip_prefix("SEEN ")).map(str::to_owned).collect()
 }

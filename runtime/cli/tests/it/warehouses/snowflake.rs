@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::elsewhere::{is_target_and_origin_of_extracts, loads_a_big_seed, passes_own_cases, project_on, row};
 use super::oracle::{assert_builds_as_dbt, journal};
+use super::python_jobs::assert_runs_python_as_dbt;
 use crate::support::Project;
 use crate::unchanged::anywhere;
 use rabbet_test_support::http_server::{Answer, HttpServer};
@@ -126,6 +127,12 @@ fn as_user(name: &str) -> Value {
 #[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
 fn the_oracle_agrees() {
     assert_builds_as_dbt("snowflake", as_user, |sql| sql.contains("_rabbet_marks"));
+}
+
+#[test]
+#[ignore = "needs fakesnow: scripts/test-warehouse snowflake"]
+fn the_oracle_agrees_on_python() {
+    assert_runs_python_as_dbt("snowflake", as_user, |_| false);
 }
 
 #[test]

@@ -1,0 +1,4 @@
+def model(dbt, session):
+    dbt.config(submission_method="bigframes")
+    sales = dbt.ref("sales")
+    return sales.filter(str(1 / 0))

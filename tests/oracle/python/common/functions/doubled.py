@@ -1,0 +1,2 @@
+def main(amount):
+    return amount * 2

@@ -1,0 +1,2 @@
+models:
+  - {name: plain, config: {meta: {least: 2}}}

@@ -1,0 +1,2 @@
+class Total:
+    """It's never run."""
