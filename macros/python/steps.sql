@@ -57,10 +57,15 @@
 
 {# Code that turns what a model returned, `df`, into a data frame of the session `spark`. #}
 {% macro rabbet_as_spark_frame() -%}
-if hasattr(df, "to_spark"):
+if any(kind.__module__.startswith("pandas") for kind in type(df).__mro__):
+    try:
+        # This way, as under dbt, a NaN becomes a null. It is refused in ANSI mode.
+        import pyspark.pandas
+        df = pyspark.pandas.DataFrame(df).to_spark()
+    except Exception:
+        df = spark.createDataFrame(df)
+elif hasattr(type(df), "to_spark"):
     df = df.to_spark()
-elif not hasattr(df, "sparkSession"):
-    if not any(kind.__module__.startswith("pandas") for kind in type(df).__mro__):
-        raise TypeError(f"`model` must return a data frame of Spark or pandas, and returned {type(df)}")
-    df = spark.createDataFrame(df)
+elif not hasattr(type(df), "sparkSession"):
+    raise TypeError(f"`model` must return a data frame of Spark or pandas, and returned {type(df)}")
 {%- endmacro %}

@@ -3,7 +3,7 @@
 use_dbt dbt bigquery
 use_python_packages bigquery
 leave_network
-printf '#!/bin/sh\nexec %q %q "$@"\n' "${DBT_BIGQUERY%/*}/python" "$PWD/tests/stand-ins/dbt_bigquery.py" >"$servers/dbt"
+printf '#!/bin/sh\nexec %q %q "$@"\n' "${DBT_BIGQUERY%/*}/python" "$PWD/tests/stand-ins/bigquery_dbt.py" >"$servers/dbt"
 chmod +x "$servers/dbt"
 DBT_BIGQUERY=$servers/dbt
 # It would otherwise download DuckDB's spatial extension when it starts.

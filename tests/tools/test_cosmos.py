@@ -14,7 +14,7 @@ dag = DbtDag(
     dag_id="bike_share",
     project_config=ProjectConfig({project!r}),
     profile_config=ProfileConfig("bike_share", "duckdb", profiles_yml_filepath={project!r} + "/profiles.yml"),
-    render_config=RenderConfig(**rabbet),
+    render_config=RenderConfig(should_detach_multiple_parents_tests=True, **rabbet),
     execution_config=ExecutionConfig(**rabbet),
 )
 

@@ -56,8 +56,6 @@ def test_a_mistake_is_named(project, sqlfluff):
 
     assert "a query in it failed" in str(lint("select 1{{ run_query('select absent') }}\n"))
     assert "no_such_macro" in lint("select {{ no_such_macro() }}\n").stdout
-    assert "TMP" in lint("select {{ 1 + \n").stdout
-    (project / "models/broken.sql").write_text("{{ ref('absent') }}")
-    refused = sqlfluff("lint", "models")
-    assert refused.returncode == 2 and "models/broken.sql" in refused.stdout + refused.stderr
-    assert "Traceback" not in refused.stderr
+    assert "models/odd.sql:1:8" in lint("select {{ 1 + \n").stderr
+    refused = lint("{{ ref('absent') }}")
+    assert refused.returncode == 2 and "absent" in refused.stderr and "Traceback" not in refused.stderr

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import traceback
 from types import SimpleNamespace
 from typing import Any
@@ -96,6 +97,9 @@ class PythonApi:
             warehouse.run(f"create or replace table {name} using {plan.source} {partitions} as select * from python_rows", session)
 
         DataFrameWriter.saveAsTable = save
+        # pandas-on-Spark uses the default session.
+        os.environ["SPARK_CONNECT_MODE_ENABLED"] = "1"
+        spark._set_default_and_active_session(spark)
         imitation = SimpleNamespace(
             table=lambda name: spark.sql(warehouse.for_sail(f"select * from {name}", {})), createDataFrame=spark.createDataFrame
         )

@@ -38,7 +38,7 @@ class Workspace:
         self.record(session, "statement", sql)
         # Spark has no such functions, so their definitions can only be compared.
         if found := re.search(r"(?is)create or replace (function\s.*language python)\s+as\s*\$\$(.*)\$\$", sql):
-            self.record(Session(("", "python")), "python", f"{' '.join(found[1].lower().split())} {found[2].strip()}")
+            self.record(Session(("", "python")), "python", f"{''.join(found[1].lower().split())} {found[2].strip()}")
             return Result([], [])
         with self.turn:
             self.warehouse.storage.use(session.schema)

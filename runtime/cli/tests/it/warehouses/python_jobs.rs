@@ -24,7 +24,7 @@ pub fn assert_runs_python_as_dbt(warehouse: &str, output: impl Fn(&str) -> Value
             for result in project.artifact("run_results.json")["results"].as_array().unwrap() {
                 let (node, message) = (result["unique_id"].as_str().unwrap(), result["message"].as_str().unwrap_or_default());
                 assert_eq!(result["status"] == "error", node.contains("broken"), "{tool}, {node}: {message}");
-                let shows_cause = message.contains("ZeroDivisionError") && !message.contains('\x1b');
+                let shows_cause = message.contains("division by zero") && !message.contains('\x1b');
                 assert!(tool == "dbt" || shows_cause == node.contains("broken"), "{node}: {message}");
                 facts.push(format!("{node}: {}", result["status"]));
             }

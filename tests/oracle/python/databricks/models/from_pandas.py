@@ -1,3 +1,3 @@
 def model(dbt, session):
     dbt.config(packages=["numpy"], notebook_scoped_libraries=True)
-    return dbt.ref("sales").select("id", "shop").toPandas()
+    return dbt.ref("sales").select("id", "shop").toPandas().assign(share=float("nan"))
