@@ -51,12 +51,17 @@ def cost(tool: str, folder: Path, model: str) -> Cost:
 
 def main(rabbet: str, folder: Path) -> None:
     tools = [str(Path(rabbet).absolute()), str(Path(sys.executable).with_name("dbt"))]
-    projects.write(folder / "profiles.yml", json.dumps({"bench": {"outputs": {"default": {"type": "duckdb", "path": "bench.duckdb"}}}}))
+    projects.write(
+        folder / "profiles.yml",
+        json.dumps({"bench": {"outputs": {"default": {"type": "duckdb", "path": "bench.duckdb"}}}}),
+    )
     projects.write(folder / "dbt_project.yml", "name: bench\nprofile: bench\n")
     projects.write(folder / "models/events.sql", EVENTS)
     cost(tools[0], folder, "events")
     for name, conversion in FRAMES.items():
-        projects.write(folder / "models/passed.py", f"def model(dbt, session):\n    return dbt.ref('events'){conversion}\n")
+        projects.write(
+            folder / "models/passed.py", f"def model(dbt, session):\n    return dbt.ref('events'){conversion}\n"
+        )
         rounds = [[cost(tool, folder, "passed") for tool in tools] for _ in range(3)]
         ours, theirs = (Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*rounds, strict=True))
         print(

@@ -136,7 +136,9 @@ def from_artifacts(command: str, artifacts: Mapping[str, bytes], previews: Mappi
     resources = Resources(manifest)
     if "FreshnessResult" in artifacts:
         sources = read(artifacts["FreshnessResult"])
-        return FreshnessResult([_freshness(it, resources) for it in sources.results], sources.elapsed_time, sources.metadata)
+        return FreshnessResult(
+            [_freshness(it, resources) for it in sources.results], sources.elapsed_time, sources.metadata
+        )
     if "RunExecutionResult" in artifacts:
         run = read(artifacts["RunExecutionResult"])
         results = [_run_result(it, resources, previews.get(it.unique_id)) for it in run.results]

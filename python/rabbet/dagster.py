@@ -54,7 +54,9 @@ def _selected(
 ) -> set[str]:
     # It is Dagster's default, which also stands beside a selector.
     select = "" if selector and select == SELECT_ALL else select
-    return _tools.select(manifest_json, select, exclude, selector, Path(project.project_dir if project else os.getcwd()))
+    return _tools.select(
+        manifest_json, select, exclude, selector, Path(project.project_dir if project else os.getcwd())
+    )
 
 
 def _with_skip(marks: Mapping[str, str], original: Function, event: DbtCliEventMessage, *args: object) -> object:

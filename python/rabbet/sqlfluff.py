@@ -48,7 +48,11 @@ class RabbetTemplater(JinjaTemplater):
     ) -> tuple[TemplatedFile, list[SQLTemplaterError]]:
         if fname == "stdin" or config is None:
             raise SQLFluffUserError("The rabbet templater does not support standard input. Give it the file's path.")
-        settings = {name: it for kind in ("dbt", self.name) for name, it in (config.get_section(("templater", kind)) or {}).items()}
+        settings = {
+            name: it
+            for kind in ("dbt", self.name)
+            for name, it in (config.get_section(("templater", kind)) or {}).items()
+        }
         render = functools.partial(_render, settings, Path(fname).absolute())
         try:
             raw_sliced, sliced_file, sql = self.slice_file(in_str, render_func=render, config=config)

@@ -1,5 +1,7 @@
-# DuckDB, pandas, Polars and Arrow in a Python of their own, for Python models. Sets RABBET_PYTHON.
+# DuckDB, pandas, Polars and Arrow in a Python of their own, for Python models. Sets RABBET_PYTHON and OLDER_PYTHON.
 
+use_python_packages python-models-older
+OLDER_PYTHON=$(command -v python)
 use_python_packages python-models
 RABBET_PYTHON=$(command -v python)
-export RABBET_PYTHON
+export OLDER_PYTHON RABBET_PYTHON

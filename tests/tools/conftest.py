@@ -23,7 +23,9 @@ def beside_dbt_core(tmp_path):
     (package / "cli").mkdir(parents=True)
     program.parent.mkdir()
     (package / "__init__.py").write_text("")
-    (package / "cli/main.py").write_text("class dbtRunner:\n    def invoke(*_, **__): raise SystemExit('dbt-core ran')\n")
+    (package / "cli/main.py").write_text(
+        "class dbtRunner:\n    def invoke(*_, **__): raise SystemExit('dbt-core ran')\n"
+    )
     program.write_text("#!/bin/sh\necho dbt-core ran\nexit 9\n")
     program.chmod(0o755)
     return os.environ | {"PYTHONPATH": str(package.parent), "PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"}

@@ -3,7 +3,6 @@ import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-
 from rabbet import CompilationError, DbtRuntimeError, DbtUsageException, dbtRunner
 
 
@@ -16,7 +15,11 @@ def test_a_build_gives_results_and_events(project, capsys):
     outcome = dbtRunner(callbacks=[events.append]).invoke(["build"], vars={"free_minutes": 5}, write_json=False)
     assert (outcome.success, outcome.exception) == (True, None)
     trips = next(result for result in outcome.result if result.node.name == "trips")
-    assert (trips.status, trips.node.config.materialized, trips.node.resource_type) == ("success", "incremental", "model")
+    assert (trips.status, trips.node.config.materialized, trips.node.resource_type) == (
+        "success",
+        "incremental",
+        "model",
+    )
     assert trips.execution_time > 0 and trips.adapter_response["_message"] == trips.message
     assert [timing.name for timing in trips.timing] == ["compile", "execute"]
     assert "stg_trips" in trips.node.compiled_code and outcome.result.args.vars == {"free_minutes": 5}
@@ -70,7 +73,9 @@ def test_a_failed_node_is_a_result_and_a_failed_command_an_exception(project):
 
 
 def test_a_callback_that_raises_stops_the_run_and_its_python_model(project):
-    (project / "models/slow.py").write_text("def model(dbt, session):\n    print('asleep')\n    return __import__('time').sleep(1e6)")
+    (project / "models/slow.py").write_text(
+        "def model(dbt, session):\n    print('asleep')\n    return __import__('time').sleep(1e6)"
+    )
 
     def stop(event):
         if event.info.msg == "asleep":

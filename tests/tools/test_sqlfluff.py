@@ -20,12 +20,18 @@ FROM {{ ref('stg_trips') }}
 def sqlfluff(project):
     settings = "[sqlfluff]\ntemplater = rabbet\ndialect = duckdb\nrules = LT01, CP01\n[sqlfluff:templater:dbt:context]\nown = 3\n"
     (project / ".sqlfluff").write_text(settings)
-    return lambda *arguments: subprocess.run([sys.executable, "-m", "sqlfluff", *arguments], capture_output=True, text=True, check=False)
+    return lambda *arguments: subprocess.run(
+        [sys.executable, "-m", "sqlfluff", *arguments], capture_output=True, text=True, check=False
+    )
 
 
 def findings(child):
     files = json.loads(child.stdout)
-    return [(file["filepath"], it["code"], it["start_line_no"], it["start_line_pos"]) for file in files for it in file["violations"]]
+    return [
+        (file["filepath"], it["code"], it["start_line_no"], it["start_line_pos"])
+        for file in files
+        for it in file["violations"]
+    ]
 
 
 @pytest.mark.parametrize("processes", ["1", "2"])

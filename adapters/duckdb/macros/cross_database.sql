@@ -12,15 +12,15 @@
 
 {% macro duckdb__dateadd(datepart, interval, from_date_or_timestamp) %}
   ({{ from_date_or_timestamp }} + cast({{ interval }} as bigint) * interval '1 {{ datepart | lower }}')
-{% endmacro %}
+{%- endmacro %}
 
 {% macro duckdb__datediff(first_date, second_date, datepart) %}
   {%- if datepart == 'week' %}
   {{ rabbet_weeks_between(first_date, second_date, duckdb__datediff(first_date, second_date, 'day') ~ ' // 7') }}
   {%- else %}
   date_diff('{{ datepart }}', cast({{ first_date }} as timestamp), cast({{ second_date }} as timestamp))
-  {%- endif %}
-{% endmacro %}
+  {% endif %}
+{%- endmacro %}
 
 {% macro duckdb__split_part(string_text, delimiter_text, part_number) %}
   list_extract(string_split({{ string_text }}, {{ delimiter_text }}), {{ part_number }})

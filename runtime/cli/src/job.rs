@@ -59,7 +59,8 @@ impl Job {
             rabbet_files::yaml::parse(text, "").ok()
         };
         let yaml_args = YamlArgs { vars: as_yaml("vars"), args: as_yaml("args") };
-        let invocation = Invocation { report_folder: crate::tools::report_folder(), ..Invocation::new(command, flags, yaml_args) };
+        let invocation =
+            Invocation { report_folder: crate::tools::report_folder(), ..Invocation::new(command, flags, yaml_args) };
         Ok(Self { invocation, log_options, warnings })
     }
 }

@@ -18,7 +18,9 @@ pub fn run(Job { invocation, log_options, warnings }: Job) -> Status {
     // The engine makes an error of a panic. Its place goes to the log, where secrets are masked.
     std::panic::set_hook(Box::new(|info| Event::Panicked { report: info.to_string() }.emit()));
     let (command, started_at) = (command_line(&invocation.command), Moment(invocation.started_at));
-    let status = match rabbet_engine::execute(invocation, &cancel).and_then(|outcome| tools::report(&outcome).map(|()| outcome)) {
+    let status = match rabbet_engine::execute(invocation, &cancel)
+        .and_then(|outcome| tools::report(&outcome).map(|()| outcome))
+    {
         Ok(outcome) => {
             let status = exit_status(&outcome);
             // Freeing a large manifest takes a while, and the process is about to end.

@@ -61,6 +61,13 @@ impl Drop for Slot<'_> {
     }
 }
 
+/// Jinja needs more stack than the process's first thread has.
+pub fn on_main_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        spawn(scope, "MainThread".into(), work)?.join().unwrap_or_else(|panic| Err(panic_as_error(panic)))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -76,11 +83,4 @@ mod tests {
         assert_eq!(outcome.unwrap_err().message, "internal error: row 3 is odd");
         assert!(slots.try_take().is_some());
     }
-}
-
-/// Jinja needs more stack than the process's first thread has.
-pub fn on_main_thread<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        spawn(scope, "MainThread".into(), work)?.join().unwrap_or_else(|panic| Err(panic_as_error(panic)))
-    })
 }

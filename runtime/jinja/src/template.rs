@@ -45,7 +45,11 @@ impl Template {
         }
     }
 
-    pub fn render_mapped(&self, context: Arc<dyn Context>, undefined: Undefined) -> Result<(String, SourceMap), Diagnostic> {
+    pub fn render_mapped(
+        &self,
+        context: Arc<dyn Context>,
+        undefined: Undefined,
+    ) -> Result<(String, SourceMap), Diagnostic> {
         let code = match &self.0 {
             Content::Plain(text) => return Ok(((**text).to_owned(), SourceMap::identity(text.len()))),
             Content::Code(code) => code,

@@ -59,7 +59,17 @@ pub struct Diagnostic(Box<Details>);
 impl Diagnostic {
     pub fn new(heading: Heading, message: impl Into<String>) -> Self {
         let (subject, at, in_source, in_sql, hint, calls, others) = Default::default();
-        Self(Box::new(Details { heading, message: message.into(), subject, at, in_source, in_sql, hint, calls, others }))
+        Self(Box::new(Details {
+            heading,
+            message: message.into(),
+            subject,
+            at,
+            in_source,
+            in_sql,
+            hint,
+            calls,
+            others,
+        }))
     }
 
     pub fn parsing(message: impl Into<String>) -> Self {
@@ -139,7 +149,8 @@ impl fmt::Display for Diagnostic {
         }
         // Once indented, a secret of several lines would no longer be found.
         mask_secrets(&self.message).lines().try_for_each(|line| write!(f, "\n  {line}"))?;
-        let places: Vec<_> = self.in_source.clone().into_iter().chain(self.in_sql.iter().map(SqlPlace::location)).collect();
+        let places: Vec<_> =
+            self.in_source.clone().into_iter().chain(self.in_sql.iter().map(SqlPlace::location)).collect();
         places.iter().try_for_each(|at| write!(f, "\n  --> {at}").and_then(|()| at.write_excerpt(f)))?;
         self.at.iter().filter(|_| places.is_empty()).try_for_each(|at| at.write_excerpt(f))?;
         self.calls.iter().try_for_each(|call| write!(f, "\n  > in macro {} ({})", call.name, call.at))?;

@@ -33,6 +33,9 @@ pub trait Transport: Send + Sync {
         Vec::new()
     }
 
+    /// Call before the first connection, if the project has a Python model.
+    fn expect_python(&self) {}
+
     /// Where the engine runs inside this process: moves the database to a new Python process, where each connection
     /// then goes. Drop the connections first.
     fn lend_to_python(&self) -> Result<()> {

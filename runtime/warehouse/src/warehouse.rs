@@ -185,6 +185,11 @@ impl Warehouse {
         self.canceller.resume();
     }
 
+    /// Call before the first statement, if the project has a Python model.
+    pub fn expect_python(&self) {
+        self.pool.emptied().expect_python();
+    }
+
     /// Whether a Python model runs on this machine, and must have the database to itself meanwhile.
     pub fn runs_python_here(&self) -> bool {
         self.is_embedded

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rabbet_contract::ServiceCall;
 use rabbet_net::http::{Interrupt, Request, unique_id};
@@ -14,6 +15,9 @@ use crate::route::Route;
 use crate::service::Service;
 use crate::session::{Outcome, Query, RowHandler, Session};
 use crate::{cluster, python, values, warehouse};
+
+/// While Python runs elsewhere, a SQL warehouse may stop for want of work, and so end the session.
+const LONGEST_SAFE_IDLE: Duration = Duration::from_secs(60);
 
 pub struct Link {
     service: Arc<Service>,
@@ -97,7 +101,14 @@ impl Connection for Link {
     fn call(&mut self, call: &ServiceCall) -> Result<Vec<serde_json::Value>> {
         if call.method != "configure" {
             self.interrupt.clear();
-            return python::answer(&self.service, call, &self.interrupt);
+            let (started, answer) = (Instant::now(), python::answer(&self.service, call, &self.interrupt)?);
+            if started.elapsed() > LONGEST_SAFE_IDLE
+                && self.session.is_some()
+                && self.run("select 1", Fetch::Nothing).is_err()
+            {
+                self.session = None;
+            }
+            return Ok(answer);
         }
         self.follow(Route::configured(&self.service.profile, call)?);
         Ok(Vec::new())

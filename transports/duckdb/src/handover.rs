@@ -55,12 +55,13 @@ impl Handover {
     }
 
     /// Moves each database that is in memory to a temporary file, for the rest of the run.
-    pub fn pack(&self, cursor: &Cursor) -> Result<()> {
+    pub fn pack(&self, cursor: &Cursor, create_file: impl Fn(&str) -> Result<()>) -> Result<()> {
         let (databases, carried) = (attached(cursor)?, &mut *self.0.lock());
         for Attached { name, is_main, .. } in databases.iter().filter(|database| database.is_in_memory) {
             let folder = tempfile::tempdir().map_err(|error| Error::config(format!("no temporary folder: {error}")))?;
             // A main database is named after its file.
             let path = folder.path().join("memory.duckdb").to_string_lossy().into_owned();
+            create_file(&path)?;
             let (file, name) = (quote_text(&path), quote_name(name));
             cursor.run(&format!("attach {file} as rabbet_handover"), Fetch::Nothing)?;
             let copied = cursor.run(&format!("copy from database {name} to rabbet_handover"), Fetch::Nothing);
@@ -88,13 +89,14 @@ impl Handover {
         if carried.names.is_empty() {
             return Ok(());
         }
-        let failure = carried.statements.iter().filter_map(|sql| cursor.run(sql, Fetch::Nothing).err()).last();
+        let mut failures: Vec<_> =
+            carried.statements.iter().filter_map(|sql| cursor.run(sql, Fetch::Nothing).err()).collect();
         let found = attached(cursor)?;
         let Some(lost) = carried.names.iter().find(|name| found.iter().all(|database| database.name != **name)) else {
             return Ok(());
         };
         let mut error = Error::connect(format!("the database `{lost}` cannot be attached again around a Python model"));
-        error.detail = failure.map(|failure| without_credentials(&without_excerpt(failure).message));
+        error.detail = failures.pop().map(|failure| without_credentials(&without_excerpt(failure).message));
         Err(error.hint("list it under `attach` in the profile"))
     }
 

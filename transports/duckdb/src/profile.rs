@@ -44,6 +44,11 @@ impl Step {
 }
 
 impl Profile {
+    /// Any other path has a colon, as `:memory:` and `md:` have. That of a Windows drive does not count.
+    pub fn names_new_file(&self) -> bool {
+        self.path.rfind(':').is_none_or(|colon| colon == 1) && !std::path::Path::new(&self.path).exists()
+    }
+
     pub fn read(slots: &Slots) -> Result<Self> {
         let fields = Fields(slots);
         if fields.mapping("remote")?.is_some() {

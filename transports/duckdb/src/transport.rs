@@ -1,6 +1,7 @@
 //! The one database that all of a profile's connections share. It opens with the first of them.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 use rabbet_transport::{Access, Connection, Error, Result, Transport};
@@ -18,14 +19,22 @@ pub struct DuckDb {
     /// A failure is kept too, so that each thread does not wait through the retries again.
     database: Mutex<Option<Result<Arc<Database>>>>,
     handover: Arc<Handover>,
+    expects_python: AtomicBool,
 }
 
 impl DuckDb {
     pub fn new(profile: Profile, access: Access) -> Self {
-        Self { profile, access, database: Mutex::new(None), handover: Arc::default() }
+        Self { profile, access, database: Mutex::new(None), handover: Arc::default(), expects_python: false.into() }
     }
 
     fn open(&self, python: Option<Python>) -> Result<Arc<Database>> {
+        let Profile { path, options, module_paths, .. } = &self.profile;
+        if self.expects_python.swap(false, Ordering::SeqCst) && self.profile.names_new_file() {
+            // Without a Python, the other models can still be built.
+            if let Err(error) = Python::start(module_paths).and_then(|python| python.create(path, options)) {
+                rabbet_report::debug(format!("Python did not make the database: {}", error.message));
+            }
+        }
         Database::open(&self.profile, self.access, self.handover.clone(), python).map(Arc::new)
     }
 }
@@ -50,6 +59,10 @@ impl Transport for DuckDb {
         self.profile.warnings.clone()
     }
 
+    fn expect_python(&self) {
+        self.expects_python.store(self.access == Access::Full, Ordering::SeqCst);
+    }
+
     fn lend_to_python(&self) -> Result<()> {
         if self.access == Access::Confined {
             return Err(Error::config("Python models are not supported with an installed adapter on DuckDB")
@@ -62,7 +75,7 @@ impl Transport for DuckDb {
         if Arc::strong_count(own) > 1 {
             return Err(Error::config("Python cannot have the database while another connection is open"));
         }
-        self.handover.pack(&own.cursor()?)?;
+        self.handover.pack(&own.cursor()?, |path| python.create(path, &[]))?;
         own.checkpoint()?;
         *held = None;
         *held = Some(Ok(self.open(Some(python))?));
@@ -71,11 +84,12 @@ impl Transport for DuckDb {
 
     fn take_back_from_python(&self) {
         let mut held = self.database.lock();
-        let Some(Ok(lent)) = held.take_if(|it| it.as_ref().is_ok_and(|it| matches!(it.engine, Engine::Python(_)))) else {
+        let Some(Ok(lent)) = held.take_if(|it| it.as_ref().is_ok_and(|it| matches!(it.engine, Engine::Python(_))))
+        else {
             return;
         };
         // A process that has died has nothing to pack, and the file's log has all that it committed.
-        let packed = lent.cursor().map_or(Ok(()), |cursor| self.handover.pack(&cursor));
+        let packed = lent.cursor().map_or(Ok(()), |cursor| self.handover.pack(&cursor, |_| Ok(())));
         drop(lent);
         *held = Some(packed.and_then(|()| self.open(None)));
     }

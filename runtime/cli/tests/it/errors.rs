@@ -12,12 +12,15 @@ fn a_database_error_points_into_the_users_file() {
         let project = project.with_model("inner", "{{ config(materialized='ephemeral') }}\nselect 'é' as a");
         for materialized in ["table", "view", "incremental"] {
             project.write("models/totals.sql", "select 1 as a");
-            let config = format!("\r\n{{{{ config(materialized='{materialized}') }}}}\r\n{{% do [].append(+1) -%}}\r\n\r\n");
+            let config =
+                format!("\r\n{{{{ config(materialized='{materialized}') }}}}\r\n{{% do [].append(+1) -%}}\r\n\r\n");
             project.rabbet("run").exits_with(0);
             let select = "select {% for n in range(3) %}\r\n{{ n }} as n{{ n }},{% endfor %}\r\n  'é', amuont\r\nfrom {{ ref('inner') }}";
             project.write("models/totals.sql", config + select);
             let run = project.rabbet("run").exits_with(1).prints("Database Error in model totals (models/totals.sql)");
-            run.prints("--> models/totals.sql:7:8\n  7 |   'é', amuont\n    |        ^\n").omits("LINE").omits("--> target");
+            run.prints("--> models/totals.sql:7:8\n  7 |   'é', amuont\n    |        ^\n")
+                .omits("LINE")
+                .omits("--> target");
         }
     });
 }
@@ -32,9 +35,13 @@ fn a_database_error_leads_to_an_ephemeral_parent_or_to_the_call_of_a_macro() {
             .with_model("totals", "-- Totals.\nwith own as (select * from {{ ref('second') }}) select * from own")
             .with_model("called", "select\n  {{ amount() }} as a")
             .with_model("looking", "select 1 {{ look() }}");
-        let run = project.rabbet("run").exits_with(1).prints("--> models/second.sql:3:3\n  3 |   b from {{ ref('first') }}");
+        let run =
+            project.rabbet("run").exits_with(1).prints("--> models/second.sql:3:3\n  3 |   b from {{ ref('first') }}");
         let run = run.prints("--> models/called.sql:2:6\n").prints("--> target/compiled/demo/models/called.sql:4:2\n");
-        run.prints("> in macro look (macros/own.sql:3:").omits("run_query (").omits("statement (").omits("materialization_");
+        run.prints("> in macro look (macros/own.sql:3:")
+            .omits("run_query (")
+            .omits("statement (")
+            .omits("materialization_");
         project.rabbet("show --select totals").exits_with(2).prints("--> models/second.sql:3:3");
     });
 }

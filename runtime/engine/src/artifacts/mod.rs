@@ -64,19 +64,21 @@ impl Workspace {
             let mut output = Output::new(target);
             fill(&mut output).and_then(|()| output.flush())
         };
-        let write = |path: &Path| rabbet_files::write_atomically(path, |file| {
-            if self.secrets.is_empty() {
-                return fill(file);
-            }
-            let mut json = Vec::new();
-            fill(&mut json)?;
-            if !self.secrets.are_in(&String::from_utf8_lossy(&json)) {
-                return file.write_all(&json);
-            }
-            let mut whole = serde_json::from_slice(&json)?;
-            self.secrets.hide_within(&mut whole);
-            Ok(serde_json::to_writer(file, &whole)?)
-        });
+        let write = |path: &Path| {
+            rabbet_files::write_atomically(path, |file| {
+                if self.secrets.is_empty() {
+                    return fill(file);
+                }
+                let mut json = Vec::new();
+                fill(&mut json)?;
+                if !self.secrets.are_in(&String::from_utf8_lossy(&json)) {
+                    return file.write_all(&json);
+                }
+                let mut whole = serde_json::from_slice(&json)?;
+                self.secrets.hide_within(&mut whole);
+                Ok(serde_json::to_writer(file, &whole)?)
+            })
+        };
         self.invocation.report_folder.iter().try_for_each(|folder| write(&folder.join(format!("{kind}.json"))))?;
         // The catalog is what its command is for.
         if self.flags().write_json || kind == catalog::KIND {

@@ -48,7 +48,8 @@ fn in_project(invocation: Invocation, retry: Option<&Retry>, cancel: &CancelHand
     let workspace = Workspace::load(invocation)?;
     let warehouse = workspace.warehouse.clone();
     cancel.on_cancel(move || warehouse.cancel_all());
-    let outcome = Task { workspace: &workspace, retry, cancel }.perform().map_err(|error| workspace.without_own_frames(error));
+    let outcome =
+        Task { workspace: &workspace, retry, cancel }.perform().map_err(|error| workspace.without_own_frames(error));
     let closed = workspace.warehouse.close();
     // Freeing a large manifest takes a while, and nobody need wait for it.
     let _ = std::thread::Builder::new().spawn(move || drop(workspace));

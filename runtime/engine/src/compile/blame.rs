@@ -31,7 +31,8 @@ impl Run<'_> {
     }
 
     fn follow_place(&self, node: &Node, compiled: &Compiled, error: &mut Diagnostic) {
-        let (Some(place), Some(path), Some(code)) = (&mut error.in_sql, &compiled.compiled_path, &compiled.compiled_code)
+        let (Some(place), Some(path), Some(code)) =
+            (&mut error.in_sql, &compiled.compiled_path, &compiled.compiled_code)
         else {
             return;
         };
@@ -40,7 +41,8 @@ impl Run<'_> {
         // The fault is in the node's own SQL, so the macros that sent it are of no interest.
         error.calls.clear();
         // A generic test's code is in no file.
-        let found = self.origin(node, compiled, code, offset).filter(|(node, _)| node.original_file_path.ends_with(".sql"));
+        let found =
+            self.origin(node, compiled, code, offset).filter(|(node, _)| node.original_file_path.ends_with(".sql"));
         let Some((node, origin @ (Origin::Written(offset) | Origin::Printed(offset)))) = found else { return };
         let mut at = Location::of_offset(&node.original_file_path, &node.raw_code, offset);
         at.line = at.line.map(|line| line + node.lines_before_code);
@@ -50,12 +52,19 @@ impl Run<'_> {
     }
 
     /// The node whose code is at the offset: this one, or an ephemeral parent.
-    fn origin<'n>(&'n self, node: &'n Node, compiled: &Compiled, code: &str, offset: usize) -> Option<(&'n Node, Origin)> {
+    fn origin<'n>(
+        &'n self,
+        node: &'n Node,
+        compiled: &Compiled,
+        code: &str,
+        offset: usize,
+    ) -> Option<(&'n Node, Origin)> {
         let mut own_offset = offset;
         for cte in &compiled.extra_ctes {
             let Some(within) = offset.checked_sub(code.find(&cte.sql)?) else { break };
             if within < cte.sql.len() {
-                let (parent, map) = (self.workspace.manifest.nodes.get(&cte.id)?, &self.ephemerals.done(&cte.id)?.own.source_map);
+                let (parent, map) =
+                    (self.workspace.manifest.nodes.get(&cte.id)?, &self.ephemerals.done(&cte.id)?.own.source_map);
                 return Some((parent, map.origin(within.checked_sub(cte.sql.find('\n')? + 1)?)?));
             }
             own_offset = (offset + compiled.source_map.length).saturating_sub(code.len());

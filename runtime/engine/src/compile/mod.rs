@@ -95,7 +95,12 @@ impl Rendered {
     }
 
     pub fn with_ctes(self, extra_ctes: Vec<InjectedCte>, syntax: &Syntax) -> Compiled {
-        let own = Compiled { compiled_code: Some(self.sql), macros: self.macros, source_map: self.source_map, ..Compiled::default() };
+        let own = Compiled {
+            compiled_code: Some(self.sql),
+            macros: self.macros,
+            source_map: self.source_map,
+            ..Compiled::default()
+        };
         with_ctes(own, extra_ctes, syntax)
     }
 }

@@ -145,7 +145,14 @@ impl Invocation {
             version_check: now.version_check && earlier.version_check,
             ..now
         };
-        Ok(Self { report_folder: self.report_folder.clone(), command, flags, id: self.id.clone(), started_at: self.started_at, yaml_args })
+        Ok(Self {
+            report_folder: self.report_folder.clone(),
+            command,
+            flags,
+            id: self.id.clone(),
+            started_at: self.started_at,
+            yaml_args,
+        })
     }
 }
 

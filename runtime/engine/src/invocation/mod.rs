@@ -37,7 +37,14 @@ pub struct YamlArgs {
 
 impl Invocation {
     pub fn new(command: Command, flags: Flags, yaml_args: YamlArgs) -> Self {
-        Self { command, flags, id: uuid::Uuid::new_v4().to_string(), started_at: Timestamp::now(), yaml_args, report_folder: None }
+        Self {
+            command,
+            flags,
+            id: uuid::Uuid::new_v4().to_string(),
+            started_at: Timestamp::now(),
+            yaml_args,
+            report_folder: None,
+        }
     }
 
     /// For a command that reads artifacts and needs no profile.

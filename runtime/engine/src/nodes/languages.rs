@@ -31,14 +31,17 @@ impl Worker<'_, '_> {
         let definition = workspace.manifest.macros.get(&workspace.globals.materialization(name)?.unique_id);
         if definition.and_then(|it| it.supported_languages.as_ref()).is_some_and(|all| !all.contains(&language)) {
             return Err(Diagnostic::runtime(format!("the materialization `{name}` does not support {language:?}"))
-                .hint("use `table` or `incremental`. One of your own must list the language in `supported_languages`"));
+                .hint(
+                    "use `table` or `incremental`. One of your own must list the language in `supported_languages`",
+                ));
         }
         if !node.is_python_model() {
             return Ok(());
         }
         if node.config.is_microbatch() {
-            return Err(Diagnostic::runtime("`microbatch` is not supported for a Python model")
-                .hint("`dbt.ref` would give each batch all the rows. Use another strategy, and filter the rows yourself"));
+            return Err(Diagnostic::runtime("`microbatch` is not supported for a Python model").hint(
+                "`dbt.ref` would give each batch all the rows. Use another strategy, and filter the rows yourself",
+            ));
         }
         self.context(node.clone(), NodeOptions::default()).call_macro("rabbet_check_python_model", Args::default())?;
         if self.run.runs_alone(Resource::Node(node)) { workspace.warehouse.lend_to_python() } else { Ok(()) }

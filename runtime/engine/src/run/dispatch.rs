@@ -40,7 +40,8 @@ impl<'a> Run<'a> {
         while let Some(task) = scheduler.next() {
             let Some(resource) = self.workspace.resource(task.node) else { continue };
             let runs_alone = task.blocked_by.is_none() && self.runs_alone(resource);
-            let _turn = if runs_alone { (Some(self.database.write()), None) } else { (None, Some(self.database.read())) };
+            let _turn =
+                if runs_alone { (Some(self.database.write()), None) } else { (None, Some(self.database.read())) };
             let _slot = self.slots.take();
             let failed = match task.blocked_by {
                 Some(cause) => self.skip_after(resource, cause),

@@ -42,10 +42,17 @@ pub fn render_each(
         let path = |package: &str, file: &str| {
             (package == workspace.project.name).then(|| workspace.project.root.join(file).canonicalize().ok()).flatten()
         };
-        let macros = manifest.macros.values().map(|it| (path(&it.package_name, &it.original_file_path), Err("a macro")));
-        let disabled = manifest.disabled.values().flatten().map(Disabled::resource).map(|it| (path(it.package_name(), it.original_file_path()), Err("disabled")));
+        let macros =
+            manifest.macros.values().map(|it| (path(&it.package_name, &it.original_file_path), Err("a macro")));
+        let disabled = manifest
+            .disabled
+            .values()
+            .flatten()
+            .map(Disabled::resource)
+            .map(|it| (path(it.package_name(), it.original_file_path()), Err("disabled")));
         let nodes = manifest.nodes.values().map(|it| (path(&it.package_name, &it.original_file_path), Ok(it)));
-        let files: HashMap<_, _> = macros.chain(disabled).chain(nodes).filter_map(|(path, it)| Some((path?, it))).collect();
+        let files: HashMap<_, _> =
+            macros.chain(disabled).chain(nodes).filter_map(|(path, it)| Some((path?, it))).collect();
 
         let worker = Worker::new(&run);
         for request in requests {

@@ -68,6 +68,9 @@ impl Workspace {
             _ => None,
         };
         let (mut manifest, globals) = (loaded.manifest, loaded.globals);
+        if manifest.nodes.values().any(|node| node.is_python_model()) {
+            target.warehouse.expect_python();
+        }
         let target_path = flags.target_path.clone().unwrap_or_else(|| project.paths.target.clone().into());
         let target_dir = project.root.join(&target_path);
 

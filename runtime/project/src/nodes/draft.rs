@@ -152,7 +152,8 @@ impl<'a> Draft<'a> {
         let node = &*self.node;
         let (kind, none) = (node.kind.config_kind(), Map::new());
         let header = node.as_model().map_or(&none, |model| &model.header_config);
-        let implied: Map = node.is_python_model().then(|| ("materialized".into(), "table".into())).into_iter().collect();
+        let implied: Map =
+            node.is_python_model().then(|| ("materialized".into(), "table".into())).into_iter().collect();
 
         let subject = ConfigOwner { resource_type: node.resource_type(), package, fqn: &node.fqn };
         let mut merged = parser.merged_config(kind, subject, &[&implied, properties, header, &self.calls])?;

@@ -19,7 +19,9 @@ pub fn read_model(parser: &Parser, code: &str, draft: &mut Draft) -> Result<()> 
     if let Some(tag) = ["{{", "{%", "{#"].iter().filter_map(|opening| code.find(opening)).min() {
         return Err(Diagnostic::parsing("a Python model cannot hold Jinja")
             .at(Location::of_offset(&path, code, tag))
-            .hint("pass the value in through `meta` and `dbt.config.meta_get`. For a brace as text, write `chr(123)`"));
+            .hint(
+                "pass the value in through `meta` and `dbt.config.meta_get`. For a brace as text, write `chr(123)`",
+            ));
     }
     let module = ruff_python_parser::parse_module(code)
         .map_err(|error| file.error(error.location.start(), format!("this is not valid Python: {}", error.error)))?;
@@ -46,12 +48,15 @@ enum Member {
 impl Member {
     fn of(callee: &Expr) -> Option<Self> {
         let is_dbt = |owner: &Expr| owner.as_name_expr().is_some_and(|name| name.id == "dbt");
-        let is_config = |owner: &Expr| owner.as_attribute_expr().is_some_and(|it| &it.attr == "config" && is_dbt(&it.value));
+        let is_config =
+            |owner: &Expr| owner.as_attribute_expr().is_some_and(|it| &it.attr == "config" && is_dbt(&it.value));
         let member = callee.as_attribute_expr()?;
         match member.attr.as_str() {
             "get" if is_config(&member.value) => Some(Self::ConfigGet),
             "meta_get" if is_config(&member.value) => Some(Self::MetaGet),
-            name if is_dbt(&member.value) => ["ref", "source", "config"].into_iter().find(|it| *it == name).map(Self::Function),
+            name if is_dbt(&member.value) => {
+                ["ref", "source", "config"].into_iter().find(|it| *it == name).map(Self::Function)
+            }
             _ => None,
         }
     }
@@ -129,17 +134,22 @@ impl PythonFile<'_> {
         let last = model.body.last();
         match last.and_then(Stmt::as_return_stmt).and_then(|it| it.value.as_deref()) {
             Some(value) if !value.is_tuple_expr() => Ok(()),
-            _ => Err(self.error(last.map_or(model.start(), Stmt::start), "`model` must end by returning one data frame")),
+            _ => {
+                Err(self.error(last.map_or(model.start(), Stmt::start), "`model` must end by returning one data frame"))
+            }
         }
     }
 
     fn make_calls(&self, context: &Context, calls: &[(Member, &ExprCall)]) -> Result<()> {
-        let call_function = |name: &str, args| context.get(name).unwrap_or_default().call(args).map_err(Diagnostic::from);
+        let call_function =
+            |name: &str, args| context.get(name).unwrap_or_default().call(args).map_err(Diagnostic::from);
         let (mut config_reads, mut meta_reads) = (Vec::new(), Vec::new());
         for (member, call) in calls {
             let (args, at) = (self.arguments(call)?, self.locate(call.start()));
             let outcome = match member {
-                Member::Function(name) => on_template_line(at.line.unwrap_or(1), || call_function(name, args).map(drop)),
+                Member::Function(name) => {
+                    on_template_line(at.line.unwrap_or(1), || call_function(name, args).map(drop))
+                }
                 Member::ConfigGet => key_and_default(args, "dbt.config.get").map(|read| config_reads.push(read)),
                 Member::MetaGet => key_and_default(args, "dbt.config.meta_get").map(|read| meta_reads.push(read)),
             };
@@ -188,7 +198,10 @@ impl PythonFile<'_> {
             Expr::Dict(dict) => {
                 let entries = Dict::default();
                 for item in &dict.items {
-                    entries.insert_key(self.literal(item.key.as_ref().ok_or_else(refusal)?)?, self.literal(&item.value)?)?;
+                    entries.insert_key(
+                        self.literal(item.key.as_ref().ok_or_else(refusal)?)?,
+                        self.literal(&item.value)?,
+                    )?;
                 }
                 Value::object(entries)
             }

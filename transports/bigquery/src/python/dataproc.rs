@@ -42,7 +42,9 @@ pub fn run_batch(region: &Region<'_>, file: &str, id: Option<String>, jar: &str)
             (Value::Object(usual), Value::Object(given)) => {
                 usual.extend(given.iter().map(|(name, value)| (camel_case(name), value.clone())));
             }
-            (Value::Object(_), _) => return Err(Error::config(format!("`{name}` in `dataproc_batch` must be a mapping"))),
+            (Value::Object(_), _) => {
+                return Err(Error::config(format!("`{name}` in `dataproc_batch` must be a mapping")));
+            }
             (unset, _) => *unset = value.clone(),
         }
     }
@@ -65,10 +67,14 @@ pub fn run_on_cluster(region: &Region<'_>, file: &str, cluster: &str) -> Result<
         "placement": {"clusterName": cluster},
         "pysparkJob": {"mainPythonFileUri": file},
     });
-    region.ask::<Job>(Request::post(format!("{jobs}:submit"), Resend::Freely).json(&json!({"job": job, "requestId": id})))?;
+    region.ask::<Job>(
+        Request::post(format!("{jobs}:submit"), Resend::Freely).json(&json!({"job": job, "requestId": id})),
+    )?;
     let status = region.wait.until_or_cancel(
         || Ok(Some(region.ask::<Job>(Request::get(format!("{jobs}/{id}")))?.status).filter(Status::has_ended)),
-        |interrupt| region.cancel(Request::post(format!("{jobs}/{id}:cancel"), Resend::Freely).json(&json!({})), interrupt),
+        |interrupt| {
+            region.cancel(Request::post(format!("{jobs}/{id}:cancel"), Resend::Freely).json(&json!({})), interrupt)
+        },
     )?;
     status.outcome(id)
 }

@@ -38,7 +38,9 @@ struct Region<'a> {
 impl PythonJob {
     pub fn run(self, api: &Api, interrupt: &Interrupt) -> Result<String> {
         let needed = |slot| {
-            Fields(&api.slots).text(slot)?.ok_or_else(|| Error::config(format!("a Python model needs `{slot}` in the profile")))
+            Fields(&api.slots)
+                .text(slot)?
+                .ok_or_else(|| Error::config(format!("a Python model needs `{slot}` in the profile")))
         };
         let wait = Wait::new(interrupt, self.timeout_seconds.or(api.defaults.timeout_seconds))?;
         let region = Region { api, name: needed("compute_region")?, bucket: needed("gcs_bucket")?, wait };
@@ -48,7 +50,9 @@ impl PythonJob {
         }
         match self.runner {
             Runner::Batch { id, jar } => dataproc::run_batch(&region, &region.upload(&self.file, self.code)?, id, &jar),
-            Runner::Cluster { name } => dataproc::run_on_cluster(&region, &region.upload(&self.file, self.code)?, &name),
+            Runner::Cluster { name } => {
+                dataproc::run_on_cluster(&region, &region.upload(&self.file, self.code)?, &name)
+            }
             Runner::Notebook { id, template } => notebook::run(&region, &self.file, &self.code, id, template),
         }
     }

@@ -39,7 +39,13 @@ struct Output {
     traceback: Vec<String>,
 }
 
-pub fn run(region: &Region<'_>, file: &str, code: &str, name: Option<String>, template: Option<String>) -> Result<String> {
+pub fn run(
+    region: &Region<'_>,
+    file: &str,
+    code: &str,
+    name: Option<String>,
+    template: Option<String>,
+) -> Result<String> {
     let parent = region.parent("locations");
     let template = match template {
         Some(id) => format!("{parent}/notebookRuntimeTemplates/{id}"),
@@ -70,7 +76,11 @@ pub fn run(region: &Region<'_>, file: &str, code: &str, name: Option<String>, te
         return Ok(id.to_owned());
     }
     let traceback = traceback(region, file, id).unwrap_or_default();
-    Err(python_failure(&format!("The notebook's job {id} ended as {}. {}\n{traceback}", state(&job), job.status.message)))
+    Err(python_failure(&format!(
+        "The notebook's job {id} ended as {}. {}\n{traceback}",
+        state(&job),
+        job.status.message
+    )))
 }
 
 /// Whom the notebook runs as, and the job's field for one of that kind.
@@ -105,7 +115,9 @@ fn default_template(region: &Region<'_>) -> Result<String> {
     if let Some(template) = found.notebook_runtime_templates.into_iter().next() {
         return Ok(template.name);
     }
-    rabbet_report::info("Making a notebook template without internet access. To use another, set `notebook_template_id`.");
+    rabbet_report::info(
+        "Making a notebook template without internet access. To use another, set `notebook_template_id`.",
+    );
     let template = json!({
         "displayName": "default-one-click-notebook",
         "notebookRuntimeType": "ONE_CLICK",
@@ -118,7 +130,9 @@ fn default_template(region: &Region<'_>) -> Result<String> {
     let started: Creation = region.ask(Request::post(url, Resend::IfRefused).json(&template))?;
     let operation = region.url("aiplatform", &format!("v1/{}", started.name))?;
     region.wait.until(|| match region.ask(Request::get(&operation))? {
-        Creation { error: Some(error), .. } => Err(Error::statement(format!("no notebook template: {}", error.message))),
+        Creation { error: Some(error), .. } => {
+            Err(Error::statement(format!("no notebook template: {}", error.message)))
+        }
         Creation { response, .. } => Ok(response.map(|template| template.name)),
     })
 }
@@ -128,5 +142,11 @@ fn traceback(region: &Region<'_>, file: &str, id: &str) -> Result<String> {
     let object = format!("{file}/logs/{id}/{}", file.rsplit('/').next().unwrap_or_default());
     let url = region.url("storage", &format!("storage/v1/b/{}/o/{}", encode(&region.bucket), encode(&object)))?;
     let ran: Notebook = region.ask(Request::get(url).query("alt", "media"))?;
-    Ok(ran.cells.into_iter().flat_map(|cell| cell.outputs).flat_map(|output| output.traceback).collect::<Vec<_>>().join("\n"))
+    Ok(ran
+        .cells
+        .into_iter()
+        .flat_map(|cell| cell.outputs)
+        .flat_map(|output| output.traceback)
+        .collect::<Vec<_>>()
+        .join("\n"))
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod gaps;
 mod jobs;
+mod python;
 mod sign_in;
 
 use rabbet_test_support::http_server::{Answer, HttpServer, Received};

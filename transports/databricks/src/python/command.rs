@@ -59,7 +59,9 @@ impl Workspace<'_> {
             match (state.as_str(), &asked) {
                 ("RUNNING" | "RESIZING", _) => return Ok(Some(())),
                 // This is refused if another thread has just started it, so only the next state tells.
-                ("TERMINATED", None) => asked = Some(self.tell("2.1/clusters/start", &json!({"cluster_id": id}), self.interrupt)),
+                ("TERMINATED", None) => {
+                    asked = Some(self.tell("2.1/clusters/start", &json!({"cluster_id": id}), self.interrupt))
+                }
                 ("TERMINATED", Some(Err(refusal))) => return Err(refusal.clone()),
                 ("TERMINATED" | "ERROR", _) => {
                     return Err(Error::statement(format!("the cluster {id} did not start: {state_message}")));
@@ -80,7 +82,8 @@ impl Workspace<'_> {
             let body = json!({"clusterId": cluster, "language": "python"});
             let Created { id } = self.post("1.2/contexts/create", Resend::IfRefused, &body)?;
             let is_running = wait.until(|| {
-                let Progress { status, .. } = self.get("1.2/contexts/status", &[("clusterId", cluster), ("contextId", &id)])?;
+                let Progress { status, .. } =
+                    self.get("1.2/contexts/status", &[("clusterId", cluster), ("contextId", &id)])?;
                 Ok((status != "Pending").then_some(status == "Running"))
             });
             if matches!(is_running, Ok(true)) {

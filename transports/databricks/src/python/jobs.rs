@@ -50,13 +50,21 @@ impl Workspace<'_> {
         self.follow(self.post("2.2/jobs/runs/submit", Resend::Freely, &settings.into())?, wait)
     }
 
-    pub fn run_workflow(&self, settings: Map<String, Value>, id: Option<String>, access: &Access, wait: Wait<'_>) -> Result<()> {
+    pub fn run_workflow(
+        &self,
+        settings: Map<String, Value>,
+        id: Option<String>,
+        access: &Access,
+        wait: Wait<'_>,
+    ) -> Result<()> {
         let id = match id {
             Some(id) => Some(id.parse().map_err(|_| Error::config("`existing_job_id` must be a number"))?),
             None => self.job_named(settings.get("name").and_then(Value::as_str).unwrap_or_default())?,
         };
         let id = match id {
-            Some(id) => self.tell("2.2/jobs/reset", &json!({"job_id": id, "new_settings": settings}), self.interrupt).map(|()| id)?,
+            Some(id) => self
+                .tell("2.2/jobs/reset", &json!({"job_id": id, "new_settings": settings}), self.interrupt)
+                .map(|()| id)?,
             None => self.post::<Job>("2.2/jobs/create", Resend::IfRefused, &settings.into())?.job_id,
         };
         self.permit(Request::put(self.url(&format!("2.0/permissions/jobs/{id}"))), access)?;
@@ -84,7 +92,8 @@ impl Workspace<'_> {
             return Ok(());
         }
         let failed = tasks.iter().rfind(|task| task.state.result_state == "FAILED");
-        let output = failed.and_then(|task| self.get("2.2/jobs/runs/get-output", &[("run_id", &task.run_id.to_string())]).ok());
+        let output =
+            failed.and_then(|task| self.get("2.2/jobs/runs/get-output", &[("run_id", &task.run_id.to_string())]).ok());
         let Output { error, error_trace } = output.unwrap_or_default();
         let State { life_cycle_state, result_state, state_message } = state;
         let ending = if result_state.is_empty() { life_cycle_state } else { result_state };

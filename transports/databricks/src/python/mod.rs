@@ -21,13 +21,30 @@ type Access = Vec<Value>;
 enum Call {
     /// Gives the user's name.
     CurrentUser,
-    ImportNotebook { path: String, code: String, access: Access },
+    ImportNotebook {
+        path: String,
+        code: String,
+        access: Access,
+    },
     /// Runs code on an all-purpose cluster, which it starts if need be.
-    RunCommand { cluster_id: String, code: String, timeout_seconds: Option<f64> },
+    RunCommand {
+        cluster_id: String,
+        code: String,
+        timeout_seconds: Option<f64>,
+    },
     /// Runs tasks once.
-    SubmitRun { settings: Map<String, Value>, access: Access, timeout_seconds: Option<f64> },
+    SubmitRun {
+        settings: Map<String, Value>,
+        access: Access,
+        timeout_seconds: Option<f64>,
+    },
     /// Makes or resets the job of that id, or else of that name, and runs it.
-    RunWorkflow { settings: Map<String, Value>, job_id: Option<String>, access: Access, timeout_seconds: Option<f64> },
+    RunWorkflow {
+        settings: Map<String, Value>,
+        job_id: Option<String>,
+        access: Access,
+        timeout_seconds: Option<f64>,
+    },
 }
 
 struct Workspace<'a> {
@@ -95,7 +112,8 @@ impl Workspace<'_> {
         let folder = path.trim_end_matches(|c| c != '/');
         self.tell("2.0/workspace/mkdirs", &json!({"path": folder}), self.interrupt)?;
         let content = base64::prelude::BASE64_STANDARD.encode(code);
-        let notebook = json!({"path": path, "content": content, "language": "PYTHON", "format": "SOURCE", "overwrite": true});
+        let notebook =
+            json!({"path": path, "content": content, "language": "PYTHON", "format": "SOURCE", "overwrite": true});
         self.tell("2.0/workspace/import", &notebook, self.interrupt)?;
         if access.is_empty() {
             return Ok(());

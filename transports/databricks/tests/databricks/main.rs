@@ -1,6 +1,7 @@
 //! The Statement Execution API, on a scripted server.
 
 mod gaps;
+mod python;
 mod sign_in;
 
 use std::sync::Arc;

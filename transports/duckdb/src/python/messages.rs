@@ -12,6 +12,7 @@ use crate::errors::engine_error;
 #[serde(tag = "method", rename_all = "snake_case")]
 pub enum Request<'a> {
     Start { module_paths: &'a [String] },
+    Create { path: &'a str, options: &'a [(String, String)] },
     Open { path: &'a str, options: &'a [(String, String)] },
     Connect,
     Run { cursor: u64, sql: &'a str, limit: usize },
@@ -103,7 +104,9 @@ impl Value {
             Self::Timestamp(text, seconds) => parsed(text, |moment| Cell::Timestamp(moment, offset(seconds))),
             Self::Interval(days, microseconds) => Cell::Interval(Interval { months: 0, days, microseconds }),
             Self::List(items) => Cell::List(items.into_iter().map(Self::into_cell).collect()),
-            Self::Map(pairs) => Cell::Map(pairs.into_iter().map(|(key, it)| (key.into_cell(), it.into_cell())).collect()),
+            Self::Map(pairs) => {
+                Cell::Map(pairs.into_iter().map(|(key, it)| (key.into_cell(), it.into_cell())).collect())
+            }
         }
     }
 }

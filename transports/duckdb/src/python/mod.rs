@@ -27,13 +27,19 @@ pub struct Python {
 impl Python {
     pub fn start(module_paths: &[String]) -> Result<Self> {
         let program = interpreter::find();
-        let greet = |process: Process| Ok(Self { duckdb_version: process.ask(&Request::Start { module_paths })?, process });
+        let greet =
+            |process: Process| Ok(Self { duckdb_version: process.ask(&Request::Start { module_paths })?, process });
         Process::spawn(&program).and_then(greet).map_err(|error: Error| {
             Error::config(format!("`{}` cannot run Python models: {}", program.display(), error.message)).hint(format!(
                 "run `pip install duckdb` and activate that environment, or name its Python in {}",
                 interpreter::VARIABLE
             ))
         })
+    }
+
+    /// A file keeps the format of the DuckDB that made it, and Python's may be the older of the two.
+    pub fn create(&self, path: &str, options: &[(String, String)]) -> Result<()> {
+        self.process.ask(&Request::Create { path, options })
     }
 
     pub fn open(&self, path: &str, options: &[(String, String)]) -> Result<()> {
@@ -43,7 +49,8 @@ impl Python {
                 return error;
             }
             let theirs = &self.duckdb_version;
-            error.hint(format!("Python has DuckDB {theirs}, and rabbet has {own}: run `pip install 'duckdb>={own}'`"))
+            let fix = "If the file is too new for Python, upgrade its `duckdb`, or build into a new file";
+            error.hint(format!("Python has DuckDB {theirs}, and rabbet has {own}. {fix}"))
         })
     }
 

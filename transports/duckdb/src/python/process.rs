@@ -34,7 +34,8 @@ impl Process {
         command.args(["-u", "-c", SERVER]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let failed = |error: std::io::Error| Error::config(error.to_string());
         let mut child = command.spawn().map_err(failed)?;
-        let (Some(input), Some(answers), Some(printed)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        let (Some(input), Some(answers), Some(printed)) =
+            (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(Error::config("it has no pipes"));
         };

@@ -43,13 +43,16 @@ class Server:
     def __init__(self) -> None:
         self.database: Any = None
         self.cursors: dict[int, Any] = {}
-        self.spools: list[IO[bytes]] = []
 
     def start(self, module_paths: list[str]) -> str:
         sys.path += [os.path.abspath(folder) for folder in module_paths]
         import duckdb
 
         return str(duckdb.__version__)
+
+    def create(self, path: str, options: list[tuple[str, str]]) -> None:
+        self.open(path, options)
+        self.close()
 
     def open(self, path: str, options: list[tuple[str, str]]) -> None:
         import duckdb
@@ -76,12 +79,12 @@ class Server:
         try:
             module = load(model)
             result = module.model(module.dbtObj(lambda name: session.sql(f"select * from {name}")), session)
-            result = self._detached(result)
+            result = detached(result)
             # DuckDB 2 does nothing else on a connection whose last result is only partly fetched.
             with contextlib.suppress(Exception):
                 session.complete()
             module.materialize(result, session)
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001 (even `exit()` only fails the model)
             raise ModelFailed(describe(error, model)) from None
 
     def disconnect(self, cursor: int) -> None:
@@ -91,25 +94,25 @@ class Server:
         if self.database is not None:
             self.database.close()
 
-    def _detached(self, result: Any) -> Any:
-        """The next statement would cut short a result that still streams from the session, and say nothing."""
-        polars, arrow, datasets = (sys.modules.get(name) for name in ("polars", "pyarrow", "pyarrow.dataset"))
-        if result is None:
-            raise TypeError("`model` returned None, and not a data frame")
-        if polars and isinstance(result, polars.LazyFrame):
-            return result.collect()
-        if datasets and isinstance(result, datasets.Scanner):
-            result = result.to_reader()
-        if not (arrow and isinstance(result, arrow.RecordBatchReader)):
-            return result
-        spool = tempfile.TemporaryFile()
-        self.spools.append(spool)
+
+def detached(result: Any) -> Any:
+    """The next statement would cut short a result that still streams from the session, and say nothing."""
+    polars, arrow, datasets = (sys.modules.get(name) for name in ("polars", "pyarrow", "pyarrow.dataset"))
+    if result is None:
+        raise TypeError("`model` returned None, and not a data frame")
+    if polars and isinstance(result, polars.LazyFrame):
+        return result.collect()
+    if datasets and isinstance(result, datasets.Scanner):
+        result = result.to_reader()
+    if not (arrow and isinstance(result, arrow.RecordBatchReader)):
+        return result
+    with tempfile.TemporaryFile() as spool:
         with arrow.ipc.new_stream(spool, result.schema) as writer:
             for batch in result:
                 writer.write_batch(batch)
         spool.flush()
         mapped = mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ)
-        return arrow.ipc.open_stream(arrow.py_buffer(mapped)).read_all()
+    return arrow.ipc.open_stream(arrow.py_buffer(mapped)).read_all()
 
 
 def load(model: Model) -> Any:
@@ -117,7 +120,7 @@ def load(model: Model) -> Any:
     linecache.cache[file] = (len(source), None, io.StringIO(source).readlines(), file)
     module = sys.modules["rabbet_model"] = types.ModuleType("rabbet_model")
     module.__file__ = file
-    exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)
+    exec(compile(source, file, "exec", dont_inherit=True), module.__dict__)  # noqa: S102
     return module
 
 
@@ -162,7 +165,7 @@ def cell(value: object) -> object:
 def answer(server: Server, request: dict[str, Any]) -> dict[str, object]:
     try:
         return {"done": getattr(server, request.pop("method"))(**request)}
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (it is the answer)
         is_duckdbs = isinstance(error, getattr(sys.modules.get("duckdb"), "Error", ()))
         return {"database_error" if is_duckdbs else "python_error": str(error).encode(errors="replace").decode()}
 

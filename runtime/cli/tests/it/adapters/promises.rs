@@ -167,6 +167,12 @@ fn on_duckdb_its_sql_reaches_no_file_unless_the_profile_allows_it() {
     workshop.rabbet("run --vars \"{sql: copy (select 1) to 'out.csv'}\"").exits_with(1).prints("Permission Error");
     workshop.rabbet("run --vars '{sql: set enable_external_access = true}'").exits_with(1).prints("Database Error");
     workshop.rabbet("run --vars '{sql: set lock_configuration = false}'").exits_with(1).prints("locked");
+    workshop.0.write("models/coded.py", "def model(dbt, session):\n    return session\n");
+    workshop
+        .rabbet("run --select coded --vars '{sql: select 1}'")
+        .exits_with(1)
+        .prints("not supported with an installed adapter");
+    std::fs::remove_file(workshop.0.path("models/coded.py")).unwrap();
 
     let folder = format!("['{}']", workshop.0.path("private").display());
     for settings in [json!({"enable_external_access": true}), json!({"allowed_directories": folder})] {

@@ -159,7 +159,8 @@ fn the_oracle_agrees_on_python() {
             "dataproc_batch": {"runtime_config": {"properties": {"spark.driver.memory": "8g"}}, "labels": {"team": "sales"}},
         });
         if name.ends_with("rabbet") {
-            python["service_endpoints"] = json!({"storage": endpoint, "dataproc": endpoint, "aiplatform": endpoint, "www": endpoint});
+            python["service_endpoints"] =
+                json!({"storage": endpoint, "dataproc": endpoint, "aiplatform": endpoint, "www": endpoint});
         }
         overlaid(in_project(name), python)
     };

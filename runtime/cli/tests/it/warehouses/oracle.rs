@@ -59,7 +59,12 @@ pub fn assert_alike(by_dbt: &[String], by_rabbet: &[String], batch: usize) {
         let count = |facts: &[String], fact: &String| facts.iter().filter(|it| *it == fact).count();
         one.iter().filter(|fact| count(one, fact) > count(other, fact)).cloned().collect::<Vec<_>>().join("\n")
     };
-    assert!(by_dbt == by_rabbet, "batch {batch}, dbt:\n{}\n\nrabbet:\n{}", only(by_dbt, by_rabbet), only(by_rabbet, by_dbt));
+    assert!(
+        by_dbt == by_rabbet,
+        "batch {batch}, dbt:\n{}\n\nrabbet:\n{}",
+        only(by_dbt, by_rabbet),
+        only(by_rabbet, by_dbt)
+    );
 }
 
 /// Lays a folder of `tests/oracle` over the project's own.

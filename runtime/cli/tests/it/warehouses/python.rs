@@ -36,12 +36,18 @@ fn each_kind_of_data_frame_becomes_a_table() {
         ("lazy", "rows.pl(lazy=True)"),
         ("arrow", "rows.to_arrow_table()"),
         ("stream", "rows.to_arrow_reader(1000)"),
-        ("generated", "(lambda read: pa.RecordBatchReader.from_batches(read.schema, iter(read)))(rows.to_arrow_reader(1000))"),
+        (
+            "generated",
+            "(lambda read: pa.RecordBatchReader.from_batches(read.schema, iter(read)))(rows.to_arrow_reader(1000))",
+        ),
         ("after_a_peek", "(session.execute('select * from numbers').fetchone(), rows)[1]"),
     ];
     let project = Project::on_duckdb().with_table_model("numbers", "select range as n from range(300000)");
     for (name, frame) in kinds {
-        project.write(&format!("models/{name}.py"), python(&format!("import pyarrow as pa\nrows = dbt.ref('numbers')\nreturn {frame}")));
+        project.write(
+            &format!("models/{name}.py"),
+            python(&format!("import pyarrow as pa\nrows = dbt.ref('numbers')\nreturn {frame}")),
+        );
     }
     project.rabbet("run").exits_with(0);
     for (name, _) in kinds {
@@ -84,13 +90,16 @@ if not dbt.is_incremental:\n    return dbt.ref('sales')
 session.execute(f'delete from {{dbt.this}} where id = 1')\nreturn {rows}"
         ))
     };
-    let project = shop().with_file("models/totals.py", model("session.sql('select 3 as id, 33 as amount, 1 as added')"));
+    let project =
+        shop().with_file("models/totals.py", model("session.sql('select 3 as id, 33 as amount, 1 as added')"));
     project.rabbet("run").exits_with(0);
     project.rabbet("run").exits_with(0);
     assert_eq!(one(&project, "select count(*), sum(amount), sum(added) from totals"), "2 53 1");
 
     project.execute("insert into totals values (1, 10, null); drop table touched");
-    for failing in ["1 / 0", "session.sql(\"select 9 as id, 'x'::int as amount\")", "__import__('os')._exit(0)", "exit()"] {
+    for failing in
+        ["1 / 0", "session.sql(\"select 9 as id, 'x'::int as amount\")", "__import__('os')._exit(0)", "exit()"]
+    {
         project.write("models/totals.py", model(failing));
         project.rabbet("run --select totals").exits_with(1);
         assert_eq!(one(&project, "select count(*), sum(amount) from totals"), "3 63", "{failing}");
@@ -101,7 +110,8 @@ session.execute(f'delete from {{dbt.this}} where id = 1')\nreturn {rows}"
 #[test]
 #[ignore = "needs Python: scripts/test-warehouse python"]
 fn an_exception_shows_the_models_own_file_and_line() {
-    let code = format!("\n\ndef ratio():\n    return 1 / 0\n\n\n{}", python("print(open('key').read())\nreturn ratio()"));
+    let code =
+        format!("\n\ndef ratio():\n    return 1 / 0\n\n\n{}", python("print(open('key').read())\nreturn ratio()"));
     let project = shop().with_file("models/fitted.py", code).with_file("key", "hunter2-hunter2");
     project
         .rabbet_with_env("run", &[("DBT_ENV_SECRET_KEY", "hunter2-hunter2")])
@@ -123,7 +133,8 @@ fn other_threads_lose_nothing_even_to_a_crash() {
     let project = with_python(shop(), "crashing", "import os\nos.kill(os.getpid(), 9)\nreturn dbt.ref('sales')");
     for number in 0..4 {
         project.write(&format!("models/copy_{number}.py"), python(&format!("return dbt.ref('slow_{number}')")));
-        let slow = "{{ config(materialized='table') }} select count(distinct hash(range)) > 0 as found from range(3000000)";
+        let slow =
+            "{{ config(materialized='table') }} select count(distinct hash(range)) > 0 as found from range(3000000)";
         project.write(&format!("models/slow_{number}.sql"), slow);
         project.write(&format!("models/after_{number}.sql"), format!("select * from {{{{ ref('copy_{number}') }}}}"));
     }
@@ -169,6 +180,26 @@ fn external_and_a_projects_own_materialization_take_python() {
 
 #[test]
 #[ignore = "needs Python: scripts/test-warehouse python"]
+fn an_older_duckdb_gets_a_file_that_it_can_read() {
+    let older = [("RABBET_PYTHON", &*std::env::var("OLDER_PYTHON").unwrap())];
+    let body = "dbt.config(materialized='incremental', unique_key='id')\nreturn dbt.ref('viewed').execute()";
+    let fitted = |project| with_python(project, "fitted", body).with_model("viewed", "from {{ ref('sales') }}");
+    let project = fitted(shop());
+    for command in ["run --select sales", "run", "run --skip-unchanged"] {
+        project.rabbet_with_env(command, &older).exits_with(0);
+    }
+    assert_eq!(one(&project, "select count(*), sum(amount) from fitted"), "3 60");
+    fitted(shop()).with_profile(json!({"path": ":memory:"})).rabbet_with_env("run", &older).exits_with(0);
+
+    let project = shop();
+    project.rabbet("run").exits_with(0);
+    let project = fitted(project).with_model("later", "select * from {{ ref('viewed') }}");
+    project.rabbet_with_env("run --threads 1", &older).exits_with(1).prints("Python has DuckDB 1.4.5");
+    assert_eq!(project.statuses(), ["fitted: error", "later: success", "sales: success", "viewed: success"]);
+}
+
+#[test]
+#[ignore = "needs Python: scripts/test-warehouse python"]
 fn a_signal_stops_the_child_and_so_does_a_kill() {
     let project = with_python(shop(), "slow", "return dbt.ref('sales')");
     project.rabbet("run").exits_with(0);
@@ -193,10 +224,14 @@ fn what_python_cannot_do_is_refused_before_any_hook() {
     let refusals = [
         ("materialized='view'", "the materialization `view` does not support Python"),
         ("materialized='ephemeral'", "a Python model cannot be ephemeral"),
-        ("materialized='incremental', incremental_strategy='microbatch', event_time='at', begin='2024-01-01', batch_size='day'", "`microbatch` is not supported"),
+        (
+            "materialized='incremental', incremental_strategy='microbatch', event_time='at', begin='2024-01-01', batch_size='day'",
+            "`microbatch` is not supported",
+        ),
     ];
     for (config, message) in refusals {
-        let body = format!("dbt.config({config}, pre_hook='create table main.touched (n int)')\nreturn dbt.ref('sales')");
+        let body =
+            format!("dbt.config({config}, pre_hook='create table main.touched (n int)')\nreturn dbt.ref('sales')");
         let project = with_python(shop(), "fitted", &body).with_model("reader", "select * from {{ ref('fitted') }}");
         project.rabbet("run").exits_with(1).prints(message);
         assert_eq!(project.relation_type("touched"), None);

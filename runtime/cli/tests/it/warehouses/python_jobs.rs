@@ -19,10 +19,15 @@ pub fn assert_runs_python_as_dbt(warehouse: &str, output: impl Fn(&str) -> Value
         lay(&project, &format!("python/{warehouse}"), ".");
         [1, 2].map(|_| {
             let earlier = journal("python").len();
-            let run = if tool == "dbt" { Run::of(&mut dbt(warehouse, &project, &["build"])) } else { project.rabbet("build") };
+            let run = if tool == "dbt" {
+                Run::of(&mut dbt(warehouse, &project, &["build"]))
+            } else {
+                project.rabbet("build")
+            };
             let mut facts = seen(&run.exits_with(1));
             for result in project.artifact("run_results.json")["results"].as_array().unwrap() {
-                let (node, message) = (result["unique_id"].as_str().unwrap(), result["message"].as_str().unwrap_or_default());
+                let (node, message) =
+                    (result["unique_id"].as_str().unwrap(), result["message"].as_str().unwrap_or_default());
                 assert_eq!(result["status"] == "error", node.contains("broken"), "{tool}, {node}: {message}");
                 let shows_cause = message.contains("division by zero") && !message.contains('\x1b');
                 assert!(tool == "dbt" || shows_cause == node.contains("broken"), "{node}: {message}");
