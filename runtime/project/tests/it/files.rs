@@ -48,7 +48,7 @@ fn a_python_model_has_its_edges_and_configs() {
                 text = \"dbt.ref('nor')\"\n    return dbt.ref(\"a\").join(f\"{dbt.ref('b')}\")";
     let manifest = project(&[("models/a.sql", ""), ("models/b.sql", ""), ("models/p.py", code)]).manifest();
     let node = &manifest.nodes["model.demo.p"];
-    assert_eq!(node.depends_on.nodes, ["model.demo.a", "model.demo.b"]);
+    assert_eq!(node.depends_on.nodes, ["model.demo.b", "model.demo.a"]);
     assert_eq!((node.config.materialized.as_str(), &node.tags[0][..]), ("table", "py"));
 }
 

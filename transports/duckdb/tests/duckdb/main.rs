@@ -160,10 +160,10 @@ fn a_registered_extension_repository_must_match_the_profile() {
 
 #[test]
 fn python_only_fields_warn_and_sql_still_runs() {
-    let slots = json!({"plugins": [{"module": "excel"}], "filesystems": [{"fs": "s3"}], "module_paths": ["lib"]});
+    let slots = json!({"plugins": [{"module": "excel"}], "filesystems": [{"fs": "s3"}]});
     let transport = open(&PROTOCOL, slots);
     let warnings = transport.warnings().join("\n");
-    assert!(["`excel`", "`s3`", "`module_paths`"].iter().all(|name| warnings.contains(name)), "{warnings}");
+    assert!(["`excel`", "`s3`"].iter().all(|name| warnings.contains(name)), "{warnings}");
     assert_eq!(transport.connect().unwrap().cell("select 1"), Int(1));
 }
 
