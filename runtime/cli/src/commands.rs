@@ -7,7 +7,7 @@ use crate::flags;
 /// Name, summary, and examples.
 type Help = (&'static str, &'static str, &'static [&'static str]);
 
-const COMMANDS: [Help; 19] = [
+const COMMANDS: [Help; 21] = [
     (
         "build",
         "Run seeds, models, snapshots and tests, in dependency order",
@@ -19,6 +19,11 @@ const COMMANDS: [Help; 19] = [
     ),
     ("run", "Build models", &["run --select staging", "run --select orders --full-refresh --vars '{region: eu}'"]),
     ("plan", "Show what build --skip-unchanged would do, and why", &["plan", "plan --select +orders --target prod"]),
+    (
+        "validate",
+        "Find the errors that a build would meet, and build nothing",
+        &["validate", "validate --select orders+", "validate --watch"],
+    ),
     ("test", "Run data tests and unit tests", &["test --select orders", "test --select test_type:unit"]),
     ("seed", "Load CSV files into tables", &["seed --select countries --full-refresh"]),
     (
@@ -33,6 +38,11 @@ const COMMANDS: [Help; 19] = [
         "list",
         "List the selected resources",
         &["ls --select tag:nightly", "ls --quiet --output json --output-keys name"],
+    ),
+    (
+        "lineage",
+        "Show what a column comes from, and what depends on it",
+        &["lineage orders.amount", "lineage shop.payments.amount --quiet --output json"],
     ),
     ("parse", "Read the project and write manifest.json", &["parse --target prod --target-path prod-artifacts"]),
     (
@@ -75,6 +85,7 @@ fn command((name, summary, lines): Help) -> Command {
     let command = Command::new(name).about(summary).after_help(examples(lines)).defer(with_flags);
     match name {
         "list" => command.visible_alias("ls"),
+        "lineage" => command.arg(Arg::new("column").value_name("MODEL.COLUMN").required(true).help("The column")),
         "run-operation" => {
             command.arg(Arg::new("macro").value_name("MACRO").required_unless_present("sql").help("The macro's name"))
         }

@@ -40,6 +40,9 @@ impl Job {
             }
             values.insert("macro".into(), name.as_str().into());
         }
+        if let Some(Ok(Some(column))) = levels.last().map(|level| level.try_get_one::<String>("column")) {
+            values.insert("column".into(), column.as_str().into());
+        }
         if name == "list" {
             for key in ["models", "output_keys"] {
                 values.entry(key).or_insert(json!([]));

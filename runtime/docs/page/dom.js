@@ -23,8 +23,17 @@ const prose = (safeHtml) => Object.assign(html("div", { class: "prose" }), { inn
 /** @type {(label: string, action: () => void, attributes?: Attributes) => HTMLElement} */
 const button = (label, action, attributes = {}) => Object.assign(html("button", attributes, label), { onclick: action });
 
-/** @type {(title: string, ...children: (Child | Child[])[]) => HTMLElement} */
+/**
+ * An address can lead to it, as dbt's `#columns` and `#referenced_by` do.
+ * @type {(title: string, ...children: (Child | Child[])[]) => HTMLElement}
+ */
 const section = (title, ...children) => html("section", {}, html("h2", {}, title), ...children);
+
+/** @type {(...children: (Child | Child[])[]) => HTMLElement} */
+const aside = (...children) => html("p", { class: "aside" }, ...children);
+
+/** @type {(title: string, ...children: (Child | Child[])[]) => HTMLElement} */
+const notice = (title, ...children) => html("article", {}, html("h1", {}, title), aside(...children));
 
 /** @type {(headings: string[], rows: (Child | Child[])[][]) => HTMLElement} */
 const table = (headings, rows) => {
@@ -71,7 +80,8 @@ const tabs = (choices) => {
   const buttons = choices.map(([label, draw], chosen) => button(label, () => {
     buttons.forEach((other, place) => other.setAttribute("aria-pressed", String(place === chosen)));
     panel.replaceChildren(draw());
+    memory().tab = chosen;
   }));
-  buttons[0].click();
+  (buttons[memory().tab ?? 0] ?? buttons[0]).click();
   return html("div", {}, html("div", { class: "tabs" }, buttons), panel);
 };

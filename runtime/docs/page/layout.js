@@ -1,77 +1,81 @@
-// Places a graph's nodes in columns, each to the right of all that it reads.
+// Places a graph's boxes in columns, each to the right of all that it reads.
 
-const BOX = { width: 176, height: 44, gapX: 56, gapY: 16 };
+const BOX = { leastWidth: 150, height: 44, gapX: 56, gapY: 16, padding: 12 };
 
-/**
- * What can be reached from an entry in one direction, nearest first.
- * @type {(start: Entry, next: (entry: Entry) => Entry[], steps?: number) => Entry[]}
- */
-const reach = (start, next, steps = Infinity) => {
-  const distances = new Map([[start, 0]]);
-  for (const [entry, distance] of distances) {
-    if (distance >= steps) break;
-    for (const other of next(entry)) if (!distances.has(other)) distances.set(other, distance + 1);
-  }
-  return [...distances.keys()].slice(1);
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** @type {(text: string, size: number) => number} */
+const textWidth = (text, size) => {
+  if (ruler) ruler.font = `600 ${size}px Inter, system-ui, sans-serif`;
+  return ruler?.measureText(text).width ?? text.length * size * 0.6;
 };
 
-/** @type {(entries: Entry[], before: (entry: Entry) => Entry[], after: (entry: Entry) => Entry[]) => Entry[][]} */
-const inColumns = (entries, before, after) => {
-  const waiting = new Map(entries.map((entry) => [entry, before(entry).length]));
-  const ranks = new Map(entries.filter((entry) => !waiting.get(entry)).map((entry) => [entry, 0]));
-  for (const [entry, rank] of ranks) {
-    for (const child of after(entry)) {
+/**
+ * No name is cut, since two may differ anywhere.
+ * @type {(box: Box) => number}
+ */
+const widthOf = ({ name, caption, mark }) =>
+  Math.ceil(Math.max(textWidth(name, 13), textWidth(`${caption}  ${mark?.label ?? ""}`, 11))) + 2 * BOX.padding;
+
+/** @type {(boxes: Box[], after: (box: Box) => Box[]) => Box[][]} */
+const inColumns = (boxes, after) => {
+  const waiting = new Map(boxes.map((box) => [box, box.parents.length]));
+  const ranks = new Map(boxes.filter((box) => !box.parents.length).map((box) => [box, 0]));
+  for (const [box, rank] of ranks) {
+    for (const child of after(box)) {
       waiting.set(child, (waiting.get(child) ?? 0) - 1);
       if (!waiting.get(child)) ranks.set(child, rank + 1);
     }
   }
-  /** @type {Entry[][]} */
+  /** @type {Box[][]} */
   const columns = [];
-  for (const [entry, rank] of ranks) {
+  for (const box of boxes) {
     // An input stands just before its first reader, which keeps its edges short.
-    const readers = rank ? [] : after(entry).map((child) => ranks.get(child) ?? 1);
-    (columns[readers.length ? Math.min(...readers) - 1 : rank] ??= []).push(entry);
+    const readers = box.parents.length ? [] : after(box).map((child) => ranks.get(child) ?? 1);
+    (columns[readers.length ? Math.min(...readers) - 1 : (ranks.get(box) ?? 0)] ??= []).push(box);
   }
   return Array.from(columns, (column) => column ?? []);
 };
 
-/** @type {(entries: Entry[]) => Layout} */
-const layOut = (entries) => {
-  const shown = new Set(entries);
-  /** @type {(next: (entry: Entry) => Entry[]) => (entry: Entry) => Entry[]} */
-  const within = (next) => (entry) => next(entry).filter((other) => shown.has(other));
-  const [before, after] = [within(parentsOf), within(childrenOf)];
-  const columns = inColumns(entries, before, after);
+/** @type {(boxes: Box[]) => Layout} */
+const layOut = (boxes) => {
+  const children = groupBy(boxes, (box) => box.parents);
+  /** @type {((box: Box) => Box[])[]} */
+  const [before, after] = [(box) => box.parents, (box) => children.get(box) ?? []];
+  const columns = inColumns(boxes, after);
 
-  /** @type {Map<Entry, number>} */
+  /** @type {Map<Box, number>} */
   const rows = new Map();
-  /** @type {(column: Entry[], neighbours: (entry: Entry) => Entry[]) => void} */
+  /** @type {(column: Box[], neighbours: (box: Box) => Box[]) => void} */
   const sortBeside = (column, neighbours) => {
-    const wishes = new Map(column.map((entry) => {
-      const near = neighbours(entry).flatMap((other) => rows.get(other) ?? []);
-      return [entry, near.length ? near.reduce((a, b) => a + b) / near.length : (rows.get(entry) ?? 0)];
+    const wishes = new Map(column.map((box) => {
+      const near = neighbours(box).flatMap((other) => rows.get(other) ?? []);
+      return [box, near.length ? near.reduce((a, b) => a + b) / near.length : (rows.get(box) ?? 0)];
     }));
     column.sort((a, b) => (wishes.get(a) ?? 0) - (wishes.get(b) ?? 0));
-    column.forEach((entry, place) => rows.set(entry, place - (column.length - 1) / 2));
+    column.forEach((box, place) => rows.set(box, place - (column.length - 1) / 2));
   };
   // Sweeping both ways untangles most crossings.
   for (const column of columns) sortBeside(column, before);
   for (const column of [...columns].reverse()) sortBeside(column, after);
   for (const column of columns) sortBeside(column, before);
 
-  const tallest = Math.max(1, ...columns.map((column) => column.length));
-  const [stepX, stepY] = [BOX.width + BOX.gapX, BOX.height + BOX.gapY];
-  /** @type {Map<Entry, Point>} */
+  const [tallest, stepY] = [Math.max(1, ...columns.map((column) => column.length)), BOX.height + BOX.gapY];
+  /** @type {Layout["places"]} */
   const places = new Map();
-  columns.forEach((column, rank) => {
-    for (const entry of column) places.set(entry, { x: rank * stepX, y: ((rows.get(entry) ?? 0) + (tallest - 1) / 2) * stepY });
+  let x = 0;
+  const spans = columns.map((column, rank) => {
+    const width = Math.max(BOX.leastWidth, ...column.map(widthOf));
+    for (const box of column) places.set(box, { x, y: ((rows.get(box) ?? 0) + (tallest - 1) / 2) * stepY, width, rank });
+    x += width + BOX.gapX;
+    return /** @type {[number, number]} */ ([x - width - BOX.gapX, x - BOX.gapX]);
   });
   /** @type {Layout["lane"]} */
-  const lane = (x, y) => {
-    const count = columns[Math.round(x / stepX)].length;
+  const lane = (rank, y) => {
+    const count = columns[rank].length;
     const top = ((tallest - count) * stepY - BOX.gapY) / 2;
     const gap = (y - top) / stepY;
     return gap < 0 || gap > count ? y : top + Math.ceil(gap - 0.5) * stepY;
   };
-  return { places, lane, width: Math.max(1, columns.length) * stepX - BOX.gapX, height: tallest * stepY - BOX.gapY };
+  return { places, spans, lane, width: Math.max(1, x - BOX.gapX), height: tallest * stepY - BOX.gapY };
 };

@@ -1,134 +1,122 @@
-// Draws the lineage graph, and lets the reader move about in it.
+// The lineage of nodes, and of one column.
 
-const graphEntries = content.entries.filter((entry) => entry.kind !== "macro");
-
-/** Below this scale, names are too small to read and are not drawn. */
-const LEGIBLE_SCALE = 0.35;
-/** A graph about one node starts no smaller than this, with that node in the middle if the rest does not fit. */
-const COMFORTABLE_SCALE = 0.7;
-
-/** @type {(entry: Entry, at: Point, isFocus: boolean) => SVGElement} */
-const drawNode = (entry, at, isFocus) => {
-  const step = stepById.get(entry.id);
-  const name = entry.name.length > 21 ? `${entry.name.slice(0, 20)}…` : entry.name;
-  return svg(
-    "a",
-    { href: addressOf(entry), class: isFocus ? "node focus" : "node", "data-kind": entry.kind, "data-id": entry.id, transform: `translate(${at.x} ${at.y})` },
-    svg("title", {}, step ? `${entry.name} (${outcomeLabel(step)})` : entry.name),
-    svg("rect", { width: BOX.width, height: BOX.height, rx: 8 }),
-    svg("text", { x: 12, y: 19 }, name),
-    svg("text", { x: 12, y: 35, class: "kind" }, kindLabel(entry)),
-    step && outcomeOf(step) !== "done" &&
-      svg("text", { x: BOX.width - 10, y: 35, class: "outcome", "data-outcome": outcomeOf(step) }, outcomeLabel(step).split(":")[0]),
-  );
+/** @type {(entry: Entry) => Mark | undefined} */
+const worstMarkOf = (entry) => {
+  const [step, ofTests] = [stepById.get(entry.id), testMarkOf(entry)];
+  const own = step && outcomeOf(step) !== "done" ? { ...markOf(step), label: markOf(step).label.split(":")[0] } : undefined;
+  return own?.outcome === "failed" ? own : (ofTests ?? own);
 };
 
-/**
- * All in one path, since thousands of elements would make dragging slow.
- * @type {(pairs: [Entry, Entry][], layout: Layout) => string}
- */
-const edgePath = (pairs, { places, lane }) =>
-  pairs.map(([parent, child]) => {
-    const [from, to] = [places.get(parent), places.get(child)];
-    if (!from || !to) return "";
-    let [x, y] = [from.x + BOX.width, from.y + BOX.height / 2];
-    let path = `M${x} ${y}`;
-    for (; x < to.x; x += BOX.gapX + BOX.width) {
-      const [middle, end] = [x + BOX.gapX / 2, x + BOX.gapX];
-      const next = end === to.x ? to.y + BOX.height / 2 : lane(end, y);
-      path += `H${x}C${middle} ${y} ${middle} ${next} ${end} ${next}`;
-      y = next;
-    }
-    return path;
-  }).join("");
-
-/** @type {(entry: Entry) => [Entry, Entry][]} */
-const edgesInto = (entry) => parentsOf(entry).map((parent) => [parent, entry]);
-
-/** @type {(entry: Entry | undefined) => [Entry, Entry][]} */
-const edgesAt = (entry) =>
-  entry ? edgesInto(entry).concat(childrenOf(entry).map((child) => [entry, child])) : [];
-
-/**
- * Moves `scene` inside `frame` on a drag or the wheel, and returns the buttons that do the same.
- * @type {(frame: HTMLElement, scene: Scene, takesWheel: boolean) => HTMLElement}
- */
-const steer = (frame, { element, layout, nodes, focus }, takesWheel) => {
-  const view = { x: 0, y: 0, scale: 1 };
-  const show = () => {
-    const [left, top] = [-view.x / view.scale, -view.y / view.scale];
-    const [right, bottom] = [left + frame.clientWidth / view.scale, top + frame.clientHeight / view.scale];
-    // The browser would lay out every name again at each step of a zoom.
-    for (const [node, { x, y }] of nodes) {
-      node.classList.toggle("away", x > right || y > bottom || x + BOX.width < left || y + BOX.height < top);
-    }
-    element.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
-    frame.classList.toggle("far", view.scale < LEGIBLE_SCALE);
+/** @type {(entries: Entry[]) => Box[]} */
+const boxesOf = (entries) => {
+  /** @type {(entry: Entry) => Box} */
+  const boxOf = (entry) => {
+    const box = { id: entry.id, name: nameOf(entry), kind: entry.kind, mark: worstMarkOf(entry), parents: [] };
+    return entry.is_hidden ? { ...box, caption: "", isDashed: true } : { ...box, caption: kindLabel(entry), href: address(entry.kind, entry.id) };
   };
-  /** @type {(around?: Point) => void} */
-  const fit = (around) => {
-    const [width, height] = [frame.clientWidth, frame.clientHeight];
-    const fitting = Math.max(0.005, Math.min(1, (width - 40) / layout.width, (height - 40) / layout.height));
-    view.scale = around ? Math.max(fitting, COMFORTABLE_SCALE) : fitting;
-    const middle = around && view.scale > fitting
-      ? { x: around.x + BOX.width / 2, y: around.y + BOX.height / 2 }
-      : { x: layout.width / 2, y: layout.height / 2 };
-    [view.x, view.y] = [width / 2 - middle.x * view.scale, height / 2 - middle.y * view.scale];
-    show();
-  };
-  /** @type {(factor: number, x?: number, y?: number) => void} */
-  const zoom = (factor, x = frame.clientWidth / 2, y = frame.clientHeight / 2) => {
-    const change = Math.min(2, Math.max(0.005, view.scale * factor)) / view.scale;
-    Object.assign(view, { x: x - (x - view.x) * change, y: y - (y - view.y) * change, scale: view.scale * change });
-    show();
-  };
-  frame.addEventListener("wheel", (event) => {
-    if (!takesWheel && !event.ctrlKey) return;
+  const boxes = new Map(entries.map((entry) => [entry, boxOf(entry)]));
+  for (const [entry, box] of boxes) box.parents = parentsOf(entry).flatMap((parent) => boxes.get(parent) ?? []);
+  return [...boxes.values()];
+};
+
+/** @type {(select: string, exclude: string) => HTMLElement} */
+const selectorForm = (select, exclude) => {
+  /** @type {(id: string, value: string, placeholder: string) => HTMLInputElement} */
+  const input = (id, value, placeholder) =>
+    /** @type {HTMLInputElement} */ (html("input", { id, value, placeholder, autocomplete: "off", autocapitalize: "off", spellcheck: "false" }));
+  const inputs = [input("select", select, "+orders+  tag:nightly  source:shop+"), input("exclude", exclude, "")];
+  const form = html("form", { class: "selectors" }, inputs.map((it) => html("label", {}, `--${it.id}`, it)), html("button", {}, "Show"));
+  form.onsubmit = (event) => {
     event.preventDefault();
-    const { left, top } = frame.getBoundingClientRect();
-    zoom(Math.exp(-event.deltaY / 300), event.clientX - left, event.clientY - top);
-  }, { passive: false });
-  let dragged = 0;
-  frame.onpointerdown = () => (dragged = 0);
-  frame.ondragstart = () => false;
-  frame.onpointermove = (event) => {
-    if (event.buttons !== 1) return;
-    // Captured only once it is a drag, so that a click still reaches its link.
-    if ((dragged += Math.hypot(event.movementX, event.movementY)) > 4) frame.setPointerCapture(event.pointerId);
-    [view.x, view.y] = [view.x + event.movementX, view.y + event.movementY];
-    show();
+    location.hash = lineageAddress(inputs[0].value.trim(), inputs[1].value.trim());
   };
-  new ResizeObserver(() => fit(focus)).observe(frame);
-  return html("div", { class: "controls" },
-    button("+", () => zoom(1.5), { "aria-label": "Zoom in" }),
-    button("−", () => zoom(1 / 1.5), { "aria-label": "Zoom out" }),
-    button("Fit", () => fit()));
+  return form;
 };
 
-/** @type {(entries: Entry[], focus: Entry | undefined, fillsPage: boolean) => HTMLElement} */
-const drawGraph = (entries, focus, fillsPage) => {
-  const layout = layOut(entries);
-  const lit = svg("path", { class: "edges lit", d: edgePath(edgesAt(focus), layout) });
-  const edges = svg("path", { class: "edges", d: edgePath(entries.flatMap(edgesInto), layout) });
-  /** @type {Scene["nodes"]} */
-  const nodes = [...layout.places].map(([entry, at]) => [drawNode(entry, at, entry === focus), at]);
-  const element = svg("g", {}, edges, lit, nodes.map(([node]) => node));
-  const frame = html("div", { class: "graph card far" }, svg("svg", { role: "group", "aria-label": "Lineage" }, element));
-  if (!fillsPage) frame.style.height = `${Math.min(440, Math.max(150, layout.height + 72))}px`;
-  frame.onpointerover = ({ target }) => {
-    const id = target instanceof Element && target.closest(".node")?.getAttribute("data-id");
-    lit.setAttribute("d", edgePath(edgesAt(entryById.get(id || "") ?? focus), layout));
-  };
-  frame.append(steer(frame, { element, layout, nodes, focus: focus && layout.places.get(focus) }, fillsPage));
-  return frame;
+/** @type {(subject: Entry | undefined, query: Address["query"]) => HTMLElement} */
+const lineageView = (subject, query) => {
+  const [given, exclude] = [query.get("g_i"), query.get("g_e") ?? ""];
+  const select = given ?? (subject ? `+${selectorOf(subject)}+` : "");
+  /** @type {(status: string, graph?: HTMLElement) => HTMLElement} */
+  const page = (status, graph) => html("article", { class: "wide" },
+    html("h1", {}, "Lineage", subject && !given && ` of ${subject.name}`),
+    selectorForm(select, exclude),
+    html("p", { class: "aside", role: "status" }, status, " ", (select || exclude) && html("a", { href: "#!/lineage" }, "Show the whole project")),
+    graph);
+  try {
+    const left = selected(exclude);
+    const entries = (select ? [...selected(select)] : graphEntries).filter((entry) => !left.has(entry));
+    const named = [...selected(select.replace(/@|\d*\+(?=\w)|\+\d*/g, ""))];
+    const focus = named.length === 1 ? named[0] : subject;
+    return entries.length ? page(`${entries.length.toLocaleString()} shown.`, drawGraph(boxesOf(entries), focus?.id, true)) : page("Nothing matches.");
+  } catch (error) {
+    return page(error instanceof Error ? error.message : String(error));
+  }
 };
 
-/** @type {(focus: Entry | undefined) => HTMLElement} */
-const lineageView = (focus) => {
-  const entries = focus ? [...reach(focus, parentsOf), focus, ...reach(focus, childrenOf)] : graphEntries;
+/** @type {(node: string, column: string) => string} */
+const columnKey = (node, column) => `${node}/${column}`;
+
+/**
+ * A node's rows stand among its columns, as one with no name.
+ * @typedef {{ entry: Entry, name: string, parents: Parents | null }} Traced
+ */
+const tracedColumns = new Map(graphEntries.flatMap((entry) =>
+  [...entry.columns, { name: "", parents: entry.rows }].map(({ name, parents }) => [columnKey(entry.id, name), { entry, name, parents }])));
+
+/**
+ * An incremental model's reading of its own table is left out.
+ * @type {(column: Traced) => Traced[]}
+ */
+const originsOf = ({ entry, parents }) =>
+  (parents?.known ?? []).filter(({ node }) => node !== entry.id).flatMap(({ node, column }) => tracedColumns.get(columnKey(node, column)) ?? []);
+
+/** @type {Map<Traced, Traced[]> | undefined} */
+let readersByColumn;
+
+/** @type {(column: Traced) => Traced[]} */
+const readersOf = (column) => (readersByColumn ??= groupBy([...tracedColumns.values()], originsOf)).get(column) ?? [];
+
+/** @type {(entry: Entry) => string | undefined} */
+const doubtOf = (entry) => entry.unknown ?? [...entry.columns.map((it) => it.parents), entry.rows].find((it) => it?.unknown)?.unknown ?? undefined;
+
+/** @type {(column: Traced) => Box} */
+const columnBox = ({ entry, name }) => {
+  const box = { id: columnKey(entry.id, name), kind: entry.kind, parents: [] };
+  const href = entry.is_hidden ? undefined : name ? address("column", entry.id, name) : address(entry.kind, entry.id);
+  return name ? { ...box, name, caption: nameOf(entry), href } : { ...box, name: nameOf(entry), caption: "chooses its rows by it", href, isDashed: true };
+};
+
+/** @type {(focus: Traced) => HTMLElement} */
+const columnView = (focus) => {
+  const [above, below] = [reach([focus], originsOf), reach([focus], readersOf)];
+  const boxes = new Map([...above, ...below].map((column) => [column, columnBox(column)]));
+  for (const [column, box] of boxes) box.parents = originsOf(column).flatMap((origin) => boxes.get(origin) ?? []);
+
+  /** @type {Map<Entry, string>} */
+  const doubts = new Map();
+  /** @type {(entry: Entry, reason: string, name: string, parents: Box[]) => Box} */
+  const unknownBox = (entry, reason, name, parents) => {
+    doubts.set(entry, reason);
+    return { id: `${entry.id}/?`, name, caption: name === "unknown" ? "" : "unknown: may use it", kind: "unknown", isDashed: true, parents };
+  };
+  /** @type {Box[]} */
+  const unknowns = [];
+  for (const column of above) {
+    const reason = column.parents ? column.parents.unknown : (column.entry.unknown ?? "its table lacks this column");
+    if (reason) boxes.get(column)?.parents.push(unknowns[unknowns.push(unknownBox(column.entry, reason, "unknown", [])) - 1]);
+  }
+  for (const [child, inputs] of groupBy(below.filter((it) => it.name), (column) => childrenOf(column.entry))) {
+    const reason = doubtOf(child);
+    if (reason) unknowns.push(unknownBox(child, reason, nameOf(child), inputs.flatMap((input) => boxes.get(input) ?? [])));
+  }
+  const rows = tracedColumns.get(columnKey(focus.entry.id, ""));
+  const choosers = (rows ? originsOf(rows) : []).map(({ entry, name }) =>
+    [" ", html(entry.is_hidden ? "code" : "a", { class: "badge", href: address("column", entry.id, name) }, `${nameOf(entry)}.${name}`)]);
   return html("article", { class: "wide" },
-    html("h1", {}, "Lineage", focus && ` of ${focus.name}`),
-    html("p", { class: "aside" }, `${entries.length.toLocaleString()} shown. Drag to move, scroll to zoom. `,
-      focus && html("a", { href: "#!/lineage" }, "Show the whole project")),
-    drawGraph(entries, focus, true));
+    html("h1", {}, html("a", { href: address(focus.entry.kind, focus.entry.id) }, focus.entry.name), `.${focus.name}`),
+    aside("What gives this column its value is on the left, and what uses it is on the right."),
+    drawGraph([...boxes.values(), ...unknowns], columnKey(focus.entry.id, focus.name), true),
+    choosers.length > 0 && html("p", { class: "choosers" }, "Its rows are chosen by", choosers.flat()),
+    [...doubts].map(([entry, reason]) => html("p", { class: "doubt" }, `Not all of ${nameOf(entry)} is traced: ${reason}.`)));
 };

@@ -2,63 +2,95 @@
 
 /** A larger graph would be unreadable at the overview's size. */
 const OVERVIEW_GRAPH_LIMIT = 60;
+const SLOWEST_SHOWN = 8;
+
+/** @type {() => Child} */
+const troubleSection = () => {
+  const steps = (content.last_run?.steps ?? []).filter((step) => ["failed", "warned"].includes(outcomeOf(step)));
+  const ran = steps.sort((a, b) => Number(outcomeOf(b) === "failed") - Number(outcomeOf(a) === "failed"));
+  const rows = ran.map(({ id }) => [stepName(id), entriesOf(entryById.get(id)?.test?.subjects ?? []).map(linkTo), outcomeBadge(id)]);
+  const uncompiled = shownEntries.filter((entry) => entry.compile_error && !ran.some((step) => step.id === entry.id));
+  rows.push(...uncompiled.map((entry) => [linkTo(entry), [], badge({ outcome: "failed", label: "does not compile" })]));
+  return rows.length > 0 && section("Needs attention", table(["Name", "Tests", "Status"], rows));
+};
 
 /** @type {() => HTMLElement} */
 const overview = () => {
-  const kinds = groupBy(sortedEntries, (entry) => [entry.kind]);
+  const kinds = groupBy(sortedEntries, (entry) => [entry.test ? "test" : entry.kind]);
   const models = kinds.get("model") ?? [];
-  /** @type {(count: number, kind: string) => [string, string]} */
-  const counted = (count, kind) => [count.toLocaleString(), count === 1 ? kind : plural(kind)];
-  const figures = KIND_ORDER.filter((kind) => kinds.has(kind)).map((kind) => counted(kinds.get(kind)?.length ?? 0, kind));
-  figures.push(counted(content.tests.length, "test"));
+  /** @type {[string, string][]} */
+  const figures = [...KIND_ORDER, "test"].flatMap((kind) => {
+    const count = kinds.get(kind)?.length;
+    return count ? [[count.toLocaleString(), count === 1 ? kind : plural(kind)]] : [];
+  });
   if (models.length) {
     const described = models.filter((model) => model.description_html).length;
     figures.push([`${Math.floor((100 * described) / models.length)}%`, "described"]);
   }
   const run = content.last_run;
-  const slowest = run?.steps.filter((step) => entryById.has(step.id)).sort((a, b) => b.seconds - a.seconds).slice(0, 8) ?? [];
+  const built = run?.steps.filter((step) => step.status !== "skipped" && entryById.get(step.id)?.test === null) ?? [];
+  const slowest = built.sort((a, b) => b.seconds - a.seconds).slice(0, SLOWEST_SHOWN);
+  const isDrawn = graphEntries.length > 0 && graphEntries.length <= OVERVIEW_GRAPH_LIMIT;
   return html("article", {},
     html("h1", {}, content.project),
-    html("p", { class: "aside" }, `${content.adapter} · generated ${localTime(content.generated_at)}`),
+    aside(`${content.adapter} · generated ${localTime(content.generated_at)}`),
     tiles(figures),
     prose(content.overview_html),
-    graphEntries.length > 0 && graphEntries.length <= OVERVIEW_GRAPH_LIMIT && section("Lineage", drawGraph(graphEntries, undefined, false)),
+    troubleSection(),
+    isDrawn && section("Lineage", drawGraph(boxesOf(graphEntries), undefined, false)),
     run && slowest.length > 0 && html("section", {},
       html("h2", {}, "Slowest in the last run", html("a", { href: "#!/run" }, runSummary(run))),
-      drawTimeline(slowest.sort((a, b) => a.start - b.start), run.steps)));
+      savings(run),
+      drawTimeline(slowest, run.steps)));
 };
 
-/** @type {(text: string) => string} */
-const decoded = (text) => {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-};
-
-/** @type {(view: string, id: string) => HTMLElement} */
-const chooseView = (view, id) => {
-  const entry = entryById.get(id);
-  if (view === "lineage") return lineageView(entry);
+/** @type {(address: Address) => HTMLElement | undefined} */
+const chooseView = ({ view, names: [id, column], query }) => {
+  const entry = entryById.get(id)?.is_hidden ? undefined : entryById.get(id);
+  if (view === "lineage" && id && !entry) return undefined;
+  if (view === "lineage" || query.get("g_v") === "1") return lineageView(entry?.test ? undefined : entry, query);
   if (view === "run") return runView();
   if (view === "overview") return overview();
-  if (entry) return resourceView(entry);
-  return html("article", {}, html("h1", {}, "Not found"), html("p", { class: "aside" }, `This project has nothing named ${id || view}.`));
+  if (view === "source_list") return sourceListView(id);
+  if (view !== "column") return entry && resourceView(entry);
+  const traced = entry && column ? tracedColumns.get(columnKey(id, column)) : undefined;
+  return traced && columnView(traced);
+};
+
+/** @type {(scroll: number) => void} */
+const scrollBackTo = (scroll) => {
+  const [main, height] = [byId("main"), byId("main").scrollHeight];
+  main.scrollTo(0, scroll);
+  // A long list grows only as its end comes into view.
+  if (main.scrollTop < scroll - 1) setTimeout(() => main.scrollHeight > height && scrollBackTo(scroll), 100);
 };
 
 const showAddress = () => {
-  const [, view = "overview", id = ""] = location.hash.split(/[?#]/)[1]?.split("/") ?? [];
-  const page = chooseView(view, decoded(id));
-  byId("main").replaceChildren(page);
-  byId("main").scrollTo(0, 0);
+  const [shown, kept, main] = [currentAddress(), memory(), byId("main")];
+  const page = chooseView(shown) ?? notice("Not found", `This project has nothing named ${shown.names.join(".") || shown.view}.`);
+  main.replaceChildren(page);
+  scrollBackTo(kept.scroll ?? 0);
+  main.onscroll = () => (kept.scroll = main.scrollTop);
   document.title = [...new Set([page.querySelector("h1")?.textContent, content.project])].join(" · ");
   for (const link of document.querySelectorAll("aside nav a")) {
-    link.ariaCurrent = link.getAttribute("href") === (id ? `#!/${view}/${id}` : `#!/${view}`) ? "page" : null;
+    link.ariaCurrent = link.getAttribute("href") === address(shown.view, ...shown.names) ? "page" : null;
   }
+  if (shown.anchor && kept.scroll === undefined) goToHeading(shown.anchor);
 };
 
 byId("project").textContent = content.project;
 startSidebar();
 showAddress();
-addEventListener("hashchange", showAddress);
+addEventListener("hashchange", () => {
+  const input = document.activeElement?.closest("form") && document.activeElement.id;
+  enterContent();
+  showAddress();
+  if (input) byId(input)?.focus();
+});
+// A description's link to one of its own headings stays on the page.
+byId("main").onclick = (event) => {
+  const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+  if (!href || !/^#(?!!)/.test(href)) return;
+  event.preventDefault();
+  goToHeading(decoded(href.slice(1)));
+};

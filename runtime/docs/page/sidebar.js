@@ -1,16 +1,5 @@
 // The list of resources by folder, and the search that replaces it.
 
-const KIND_ORDER = ["model", "source", "seed", "snapshot", "exposure"];
-
-/** @type {(entry: Entry) => number} */
-const kindRank = (entry) => {
-  if (KIND_ORDER.includes(entry.kind)) return KIND_ORDER.indexOf(entry.kind);
-  return KIND_ORDER.length + Number(entry.kind === "macro");
-};
-
-const collator = new Intl.Collator(undefined, { numeric: true });
-const sortedEntries = [...content.entries].sort((a, b) => kindRank(a) - kindRank(b) || collator.compare(a.name, b.name));
-
 /** @type {(entry: Entry) => string} */
 const folderOf = (entry) => {
   const folders = entry.kind === "source" ? [] : entry.path.split(/[\\/]/).slice(1, -1);
@@ -29,7 +18,7 @@ const fold = (label, count, isOpen, addRows) => {
 };
 
 const tree = [...groupBy(sortedEntries, (entry) => [entry.kind])].map(([kind, entries]) => {
-  const isShort = entries.length <= 40 && kind !== "macro";
+  const isShort = entries.length <= 40 && KIND_ORDER.includes(kind);
   return fold(plural(kind), entries.length, isShort || kind === "model", (parent) => {
     const folders = groupBy(entries, (entry) => [folderOf(entry)]);
     for (const [folder, inside] of [...folders].sort(([a], [b]) => collator.compare(a, b))) {
@@ -39,31 +28,14 @@ const tree = [...groupBy(sortedEntries, (entry) => [entry.kind])].map(([kind, en
   });
 });
 
-/** @type {(safeHtml: string) => string} */
-const plainText = (safeHtml) =>
-  safeHtml.replace(/<[^>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&quot;", '"').replaceAll("&amp;", "&");
+/** In a narrow window the sidebar covers the page. */
+const narrow = matchMedia("(max-width: 760px)");
 
-/** Where a word can be found, best first. */
-const SEARCH_PLACES = ["", "column", "tag", "description"];
-
-/** @type {{ entry: Entry, texts: string[] }[] | undefined} */
-let searchIndex;
-
-/** @type {(query: string) => { entry: Entry, place: string }[]} */
-const search = (query) => {
-  searchIndex ??= sortedEntries.map((entry) => {
-    const descriptions = [entry, ...entry.columns].map((it) => plainText(it.description_html));
-    const texts = [[entry.name], entry.columns.map((column) => column.name), entry.tags, descriptions];
-    return { entry, texts: texts.map((parts) => parts.join("\n").toLowerCase()) };
-  });
-  const words = query.split(/\s+/);
-  const found = searchIndex.flatMap(({ entry, texts }) => {
-    const places = words.map((word) => texts.findIndex((text) => text.includes(word)));
-    if (places.includes(-1)) return [];
-    const worst = Math.max(...places);
-    return { entry, place: SEARCH_PLACES[worst], rank: worst - Number(texts[0] === query) - Number(texts[0].startsWith(query)) };
-  });
-  return found.sort((a, b) => a.rank - b.rank);
+/** @type {(isOpen: boolean) => void} */
+const showSidebar = (isOpen) => {
+  byId("sidebar").hidden = !isOpen;
+  byId("menu").ariaExpanded = String(isOpen);
+  byId("main").inert = isOpen && narrow.matches;
 };
 
 const startSidebar = () => {
@@ -76,14 +48,35 @@ const startSidebar = () => {
     list.replaceChildren(appendLazily(html("div", {}, heading), found, ({ entry, place }) => fill(linkTo(entry), {}, [html("small", {}, place)])));
   };
   input.oninput = refresh;
-  input.onkeydown = (event) => {
-    if (event.key === "Enter" && input.value.trim()) list.querySelector("a")?.click();
-  };
-  document.onkeydown = (event) => {
-    if (event.key !== "/" || event.target === input) return;
+  byId("sidebar").onkeydown = (event) => {
+    const stops = [input, ...[...list.querySelectorAll("a, summary")].filter((stop) => stop.checkVisibility())];
+    const [place, step] = [stops.findIndex((stop) => stop === event.target), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+    if (event.key === "Enter" && place === 0 && input.value.trim()) list.querySelector("a")?.click();
+    if (event.key === "Escape" && narrow.matches) byId("menu").click();
+    if (!step || place < 0) return;
     event.preventDefault();
+    /** @type {HTMLElement | undefined} */ (stops[place + step])?.focus();
+  };
+  // A link to the page that is already shown changes no address.
+  byId("sidebar").onclick = ({ target }) => target instanceof Element && target.closest("a") && enterContent();
+  byId("menu").onclick = () => {
+    showSidebar(Boolean(byId("sidebar").hidden));
+    byId("menu").focus();
+  };
+  byId("skip").onclick = enterContent;
+  document.onkeydown = (event) => {
+    if (event.key !== "/" || event.target instanceof HTMLInputElement) return;
+    event.preventDefault();
+    showSidebar(true);
     input.focus();
     input.select();
   };
+  narrow.onchange = () => showSidebar(!narrow.matches);
+  showSidebar(!narrow.matches);
   refresh();
+};
+
+const enterContent = () => {
+  if (narrow.matches) showSidebar(false);
+  byId("main").focus({ preventScroll: true });
 };

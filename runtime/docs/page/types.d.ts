@@ -1,4 +1,4 @@
-// The shapes that `src/content.rs` and `src/last_run.rs` write.
+// The shapes that `src/content.rs`, `src/fields.rs` and `src/last_run.rs` write.
 
 interface Content {
   project: string;
@@ -6,7 +6,7 @@ interface Content {
   generated_at: string;
   overview_html: string;
   entries: Entry[];
-  tests: Test[];
+  selectable_configs: string[];
   last_run: LastRun | null;
 }
 
@@ -14,8 +14,11 @@ interface Entry {
   id: string;
   kind: string;
   name: string;
+  is_hidden: boolean;
   package: string;
   path: string;
+  fqn: string[];
+  config: Record<string, string[]>;
   materialized: string | null;
   relation: string | null;
   url: string | null;
@@ -23,23 +26,29 @@ interface Entry {
   tags: string[];
   facts: [string, string][];
   parents: string[];
+  macros: string[];
   columns: Field[];
+  rows: Parents | null;
+  unknown: string | null;
+  test: { kind: string; column: string | null; subjects: string[] } | null;
   code: string | null;
   compiled_code: string | null;
+  compile_error: string | null;
 }
 
 interface Field {
   name: string;
   data_type: string | null;
   description_html: string;
+  tags: string[];
+  facts: [string, string][];
+  is_absent: boolean;
+  parents: Parents | null;
 }
 
-interface Test {
-  id: string;
-  name: string;
-  kind: string;
-  column: string | null;
-  subjects: string[];
+interface Parents {
+  known: { node: string; column: string }[];
+  unknown: string | null;
 }
 
 interface LastRun {
@@ -55,6 +64,10 @@ interface Step {
   message: string | null;
   start: number;
   seconds: number;
+  reason: string | null;
+  blocked_by: string | null;
+  seconds_saved: number | null;
+  seconds_on_proof: number | null;
 }
 
 // The script's own.
@@ -62,12 +75,33 @@ interface Step {
 type Child = Node | string | null | undefined | false;
 type Attributes = Record<string, string | number>;
 type Outcome = "done" | "saved" | "warned" | "failed" | "blocked";
+type Mark = { outcome: Outcome; label: string };
 type Point = { x: number; y: number };
-type Scene = { element: SVGElement; layout: Layout; nodes: [SVGElement, Point][]; focus: Point | undefined };
+type View = Point & { scale: number };
+type Address = { view: string; names: string[]; query: Map<string, string>; anchor: string };
+/** What Back brings back. */
+type Memory = { scroll?: number; tab?: number; view?: View };
+
+/** A node or a column, as a graph draws it. */
+type Box = {
+  id: string;
+  name: string;
+  caption: string;
+  kind: string;
+  href?: string;
+  mark?: Mark;
+  /** It, and its edges, stand for something less than a value or a known node. */
+  isDashed?: boolean;
+  parents: Box[];
+};
+type Place = Point & { width: number; rank: number };
 type Layout = {
-  places: Map<Entry, Point>;
+  places: Map<Box, Place>;
   width: number;
   height: number;
-  /** The nearest height at which an edge can cross the column at `x` without passing behind a node. */
-  lane: (x: number, y: number) => number;
+  /** The left and right of each column. */
+  spans: [number, number][];
+  /** The nearest height at which an edge can cross that column without passing behind a box. */
+  lane: (rank: number, y: number) => number;
 };
+type Scene = { element: SVGElement; layout: Layout; nodes: Map<Element, Place>; focus: Place | undefined };

@@ -3,28 +3,36 @@
 //! Fields whose names end in `html` are safe markup. The script treats all others as text.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use rabbet_manifest::{Column, Macro, Manifest, Map, Resource, ResourceType};
+use rabbet_manifest::{Compiled, Macro, Manifest, Map, Node, Resource, ResourceType, Value};
 use rabbet_report::mask_secrets;
 use serde::Serialize;
 
-use crate::LastRun;
+use crate::fields::{self, BuiltColumn, Field};
 use crate::markdown::{is_safe_link, to_html};
+use crate::{ColumnLineage, LastRun, Parents};
+
+/// What `config.KEY:` can select by. Any other may hold what a shared page should not.
+const SELECTABLE_CONFIGS: [&str; 9] = [
+    "materialized",
+    "incremental_strategy",
+    "unique_key",
+    "on_schema_change",
+    "database",
+    "schema",
+    "alias",
+    "access",
+    "group",
+];
 
 /// What the manifest does not know. Maps are by `unique_id`.
-#[derive(Default)]
 pub struct Observed<'a> {
     pub columns: HashMap<&'a str, Vec<BuiltColumn<'a>>>,
-    pub compiled_code: HashMap<&'a str, &'a str>,
+    pub compiled: &'a HashMap<&'a str, Result<Arc<Compiled>, String>>,
+    pub lineage: &'a ColumnLineage,
     pub last_run: Option<LastRun>,
-}
-
-/// A column as the warehouse has it.
-pub struct BuiltColumn<'a> {
-    pub name: &'a str,
-    pub data_type: &'a str,
-    pub comment: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -34,46 +42,50 @@ pub struct Content<'a> {
     generated_at: &'a str,
     overview_html: String,
     entries: Vec<Entry<'a>>,
-    tests: Vec<Test<'a>>,
+    selectable_configs: &'static [&'static str],
     last_run: Option<&'a LastRun>,
 }
 
-/// Something with a page of its own.
+/// A label and its text.
+pub type Fact<'a> = (&'a str, String);
+
 #[derive(Default, Serialize)]
 struct Entry<'a> {
     id: &'a str,
     kind: ResourceType,
     name: String,
+    /// It has no page, and the lineage shows only that something is there.
+    is_hidden: bool,
     package: &'a str,
     path: &'a str,
+    fqn: &'a [String],
+    config: BTreeMap<String, Vec<String>>,
     materialized: Option<&'a str>,
     relation: Option<Cow<'a, str>>,
     url: Option<&'a str>,
     description_html: String,
     tags: Vec<Cow<'a, str>>,
-    facts: Vec<(&'a str, String)>,
+    facts: Vec<Fact<'a>>,
     parents: &'a [String],
-    /// For a macro, its arguments.
+    /// Those that it calls itself.
+    macros: Vec<&'a str>,
     columns: Vec<Field<'a>>,
+    /// The columns that choose its rows.
+    rows: Option<&'a Parents>,
+    /// Why some of its columns are not known.
+    unknown: Option<&'a str>,
+    test: Option<Test<'a>>,
     code: Option<Cow<'a, str>>,
     compiled_code: Option<Cow<'a, str>>,
-}
-
-#[derive(Serialize)]
-struct Field<'a> {
-    name: &'a str,
-    data_type: Option<Cow<'a, str>>,
-    description_html: String,
+    compile_error: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize)]
 struct Test<'a> {
-    id: &'a str,
-    name: &'a str,
     /// The generic test's name, `singular` or `unit`.
     kind: &'a str,
     column: Option<&'a str>,
-    subjects: &'a [String],
+    subjects: Vec<&'a str>,
 }
 
 impl<'a> Content<'a> {
@@ -82,22 +94,38 @@ impl<'a> Content<'a> {
         let adapter = manifest.metadata.adapter_type.as_deref().unwrap_or_default();
         let macros = manifest.macros.values().filter(|it| it.docs.show && !it.is_built_in);
         let overview = manifest.docs.values().find(|doc| doc.name == "__overview__" && doc.package_name == project);
-        let resources = manifest.resources().filter(|it| has_page(*it)).map(|it| Entry::of_resource(it, observed));
+        let resources = manifest.resources().filter(|it| it.resource_type() != ResourceType::Operation);
+        let resources = resources.map(|it| Entry::of_resource(it, manifest, observed));
         Self {
             project,
             adapter,
             generated_at: &manifest.metadata.generated_at,
             overview_html: overview.map(|doc| to_html(&doc.block_contents)).unwrap_or_default(),
             entries: resources.chain(macros.map(|it| Entry::of_macro(it))).collect(),
-            tests: manifest.resources().filter_map(Test::of).collect(),
+            selectable_configs: &SELECTABLE_CONFIGS,
             last_run: observed.last_run.as_ref(),
         }
     }
 }
 
-fn has_page(resource: Resource) -> bool {
-    use ResourceType::{Operation, Test, UnitTest};
-    !matches!(resource.resource_type(), Test | UnitTest | Operation) && resource.as_node().is_none_or(|it| it.docs.show)
+fn text(value: &Value) -> String {
+    mask_secrets(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).into_owned()
+}
+
+pub fn facts(meta: &Map) -> impl Iterator<Item = Fact<'_>> {
+    meta.iter().map(|(key, value)| (key.as_str(), text(value)))
+}
+
+/// Each key's value, or its items if that is a list.
+fn selectable_config(resource: Resource) -> BTreeMap<String, Vec<String>> {
+    let config = resource.config();
+    let own = SELECTABLE_CONFIGS.iter().filter_map(|key| Some((key.to_string(), config.get(key)?)));
+    let meta = config.get("meta").and_then(Value::as_object).into_iter().flatten();
+    let set = own.chain(meta.map(|(key, value)| (format!("meta.{key}"), value))).filter(|(_, value)| !value.is_null());
+    set.map(|(key, value)| {
+        (key, value.as_array().map_or_else(|| vec![text(value)], |items| items.iter().map(text).collect()))
+    })
+    .collect()
 }
 
 impl<'a> Entry<'a> {
@@ -105,65 +133,87 @@ impl<'a> Entry<'a> {
         Self { id, kind, name: name.to_owned(), package, path, ..Self::default() }
     }
 
-    fn of_resource(resource: Resource<'a>, observed: &'a Observed) -> Self {
+    fn of_resource(resource: Resource<'a>, manifest: &'a Manifest, observed: &'a Observed) -> Self {
         let (id, path) = (resource.unique_id(), resource.original_file_path());
         let built = observed.columns.get(id).map_or(&[][..], Vec::as_slice);
+        let lineage = observed.lineage.0.get(id);
         let mut entry = Self::bare(id, resource.resource_type(), resource.name(), resource.package_name(), path);
+        (entry.parents, entry.fqn, entry.test) = (resource.parents(), resource.fqn(), Test::of(resource, manifest));
+        (entry.rows, entry.unknown) = (lineage.map(|it| &it.rows), lineage.and_then(|it| it.unknown.as_deref()));
         entry.tags = resource.tags().iter().map(|tag| mask_secrets(tag)).collect();
-        entry.parents = resource.parents();
+        if entry.test.is_none() {
+            entry.config = selectable_config(resource);
+        }
+        if resource.as_node().is_some_and(|node| !node.docs.show) {
+            return Self { is_hidden: true, columns: fields::columns(&[], &[], lineage), ..entry };
+        }
         entry.add_fact("group", resource.group());
         match resource {
             Resource::Node(node) => {
-                entry.name = node.search_name();
-                entry.materialized = node.as_model().map(|_| node.config.materialized.as_str());
-                entry.relation = node.relation_name.as_deref().map(mask_secrets);
-                entry.columns = fields(&node.columns, built);
-                entry.code = Some(mask_secrets(&node.raw_code)).filter(|code| !code.is_empty());
-                entry.compiled_code = observed.compiled_code.get(id).map(|code| mask_secrets(code));
-                entry.add_fact("strategy", node.config.text("incremental_strategy"));
-                entry.add_fact("contract", node.config.contract.enforced.then_some("enforced"));
-                entry.describe(&node.description, &node.meta);
+                entry.columns = fields::columns(&node.columns, built, lineage);
+                entry.add_node(node, observed.compiled.get(id));
             }
             Resource::Source(source) => {
                 entry.name = format!("{}.{}", source.source_name, source.name);
                 entry.relation = source.relation_name.as_deref().map(mask_secrets);
-                entry.columns = fields(&source.columns, built);
+                entry.columns = fields::columns(&source.columns, built, lineage);
                 entry.add_fact("loader", Some(&source.loader));
                 let own = Some(&source.description).filter(|text| !text.is_empty());
                 entry.describe(own.unwrap_or(&source.source_description), &source.meta);
             }
             Resource::Exposure(exposure) => {
                 entry.url = exposure.url.as_deref().filter(|url| is_safe_link(url) && mask_secrets(url) == *url);
+                entry.add_fact("label", exposure.label.as_deref());
                 entry.add_fact("owner", exposure.owner.name.as_deref().or(exposure.owner.email.as_str()));
                 entry.describe(&exposure.description, &exposure.meta);
             }
             Resource::Semantic(semantic) => {
-                let description = semantic.definition.get("description").and_then(|text| text.as_str());
-                entry.description_html = to_html(description.unwrap_or_default());
+                let field = |name: &str| semantic.definition.get(name).and_then(|text| text.as_str());
+                entry.add_fact("label", field("label"));
+                entry.description_html = to_html(field("description").unwrap_or_default());
             }
-            Resource::UnitTest(_) => {}
+            Resource::UnitTest(test) => entry.description_html = to_html(&test.description),
         }
         entry
+    }
+
+    fn add_node(&mut self, node: &'a Node, compiled: Option<&'a Result<Arc<Compiled>, String>>) {
+        self.name = node.search_name();
+        self.materialized = node.as_model().map(|_| node.config.materialized.as_str());
+        self.relation = node.relation_name.as_deref().map(mask_secrets);
+        // A generic test's own code is only a call.
+        self.code =
+            Some(mask_secrets(&node.raw_code)).filter(|code| !code.is_empty() && node.as_generic_test().is_none());
+        self.macros = node.depends_on.macros.iter().map(String::as_str).collect();
+        match compiled {
+            Some(Ok(compiled)) => {
+                self.compiled_code = compiled.compiled_code.as_deref().map(mask_secrets);
+                self.macros.extend(
+                    compiled.macros.iter().filter(|id| !node.depends_on.macros.contains(id)).map(String::as_str),
+                );
+            }
+            Some(Err(error)) => self.compile_error = Some(mask_secrets(error)),
+            None => {}
+        }
+        self.add_fact("alias", Some(node.alias.as_str()).filter(|alias| node.is_refable() && *alias != node.name));
+        self.add_fact("strategy", node.config.text("incremental_strategy"));
+        self.add_fact("contract", node.config.contract.enforced.then_some("enforced"));
+        self.add_fact("severity", node.config.text("severity").map(str::to_lowercase).as_deref());
+        self.describe(&node.description, &node.meta);
     }
 
     fn of_macro(it: &'a Macro) -> Self {
         let mut entry =
             Self::bare(&it.unique_id, ResourceType::Macro, &it.name, &it.package_name, &it.original_file_path);
-        let arguments = it.arguments.iter().map(|argument| Field {
-            name: &argument.name,
-            data_type: argument.kind.as_deref().map(mask_secrets),
-            description_html: to_html(&argument.description),
-        });
-        (entry.columns, entry.code) = (arguments.collect(), Some(mask_secrets(it.macro_sql.trim())));
+        (entry.columns, entry.code) = (fields::arguments(it), Some(mask_secrets(it.macro_sql.trim())));
+        entry.macros = it.depends_on.macros.iter().map(String::as_str).collect();
         entry.describe(&it.description, &it.meta);
         entry
     }
 
     fn describe(&mut self, description: &str, meta: &'a Map) {
         self.description_html = to_html(description);
-        for (key, value) in meta {
-            self.add_fact(key, Some(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
-        }
+        self.facts.extend(facts(meta));
     }
 
     fn add_fact(&mut self, label: &'a str, text: Option<&str>) {
@@ -171,45 +221,25 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The warehouse's columns in its order, and then those that are only described.
-fn fields<'a>(described: &'a [Column], built: &'a [BuiltColumn]) -> Vec<Field<'a>> {
-    let is_same = |column: &Column, built: &BuiltColumn| column.name.trim_matches('"').eq_ignore_ascii_case(built.name);
-    let in_warehouse = built.iter().map(|built| {
-        let description = described.iter().find(|column| is_same(column, built)).map(|it| it.description.as_str());
-        let description = description.filter(|text| !text.is_empty()).or(built.comment).unwrap_or_default();
-        Field {
-            name: built.name,
-            data_type: Some(mask_secrets(built.data_type)),
-            description_html: to_html(description),
-        }
-    });
-    let others = described.iter().filter(|column| !built.iter().any(|built| is_same(column, built))).map(|column| {
-        let description_html = to_html(&column.description);
-        Field { name: &column.name, data_type: column.data_type.as_deref().map(mask_secrets), description_html }
-    });
-    in_warehouse.chain(others).collect()
-}
-
 impl<'a> Test<'a> {
-    fn of(resource: Resource<'a>) -> Option<Self> {
+    fn of(resource: Resource<'a>, manifest: &Manifest) -> Option<Self> {
         let generic = resource.as_node().and_then(|node| node.as_generic_test());
         let kind = match resource.resource_type() {
             ResourceType::Test => generic.map_or("singular", |test| &test.test_metadata.name),
             ResourceType::UnitTest => "unit",
             _ => return None,
         };
-        let attached = generic.and_then(|test| test.attached_node.as_ref());
-        Some(Self {
-            id: resource.unique_id(),
-            name: resource.name(),
-            kind,
-            column: generic.and_then(|test| test.column_name.as_deref()),
-            // A test on a source is attached to nothing, and names it last.
-            subjects: match (attached, resource.parents()) {
-                (Some(id), _) => std::slice::from_ref(id),
-                (None, [.., source]) if generic.is_some() => std::slice::from_ref(source),
-                (None, parents) => parents,
-            },
-        })
+        // A test on a source is attached to nothing, and has that source as its `model`.
+        let is_subject =
+            |id: &&str| match generic.map(|test| (&test.attached_node, test.test_metadata.kwargs.get("model"))) {
+                Some((Some(attached), _)) => attached == id,
+                Some((None, Some(Value::String(model)))) => manifest
+                    .sources
+                    .get(*id)
+                    .is_some_and(|it| model.contains(&format!("source('{}', '{}')", it.source_name, it.name))),
+                _ => true,
+            };
+        let subjects = resource.parents().iter().map(String::as_str).filter(is_subject).collect();
+        Some(Self { kind, column: generic.and_then(|test| test.column_name.as_deref()), subjects })
     }
 }

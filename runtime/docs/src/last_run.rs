@@ -29,6 +29,13 @@ pub struct Step {
     /// Seconds after the command started.
     pub start: f64,
     pub seconds: f64,
+    /// Why it ran, or was not run.
+    pub reason: Option<String>,
+    /// The `unique_id` of the failure that kept it from running.
+    pub blocked_by: Option<String>,
+    /// What its last real run took, if it was skipped.
+    pub seconds_saved: Option<f64>,
+    pub seconds_on_proof: Option<f64>,
 }
 
 impl LastRun {

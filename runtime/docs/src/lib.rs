@@ -2,12 +2,16 @@
 //!
 //! The files in `page/` are embedded as they are, so building rabbet needs no JavaScript tools.
 
+mod column_lineage;
 mod content;
+mod fields;
 mod last_run;
 mod markdown;
 mod serve;
 
-pub use content::{BuiltColumn, Observed};
+pub use column_lineage::{COLUMN_LINEAGE_FILE, ColumnId, ColumnLineage, NodeLineage, Parents};
+pub use content::Observed;
+pub use fields::BuiltColumn;
 pub use last_run::{LastRun, Step};
 use rabbet_manifest::Manifest;
 use rabbet_report::{Diagnostic, Result};
@@ -18,13 +22,19 @@ pub const PAGE_FILE: &str = "index.html";
 const FRAME: &str = include_str!("../page/index.html");
 const STYLE: &str = include_str!("../page/style.css");
 /// They share one scope, and each uses at its top level only those before it.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 14] = [
     include_str!("../page/dom.js"),
+    include_str!("../page/address.js"),
     include_str!("../page/project.js"),
+    include_str!("../page/selectors.js"),
     include_str!("../page/layout.js"),
+    include_str!("../page/steering.js"),
+    include_str!("../page/graph.js"),
     include_str!("../page/lineage.js"),
     include_str!("../page/timeline.js"),
+    include_str!("../page/code.js"),
     include_str!("../page/resource.js"),
+    include_str!("../page/search.js"),
     include_str!("../page/sidebar.js"),
     include_str!("../page/main.js"),
 ];

@@ -24,7 +24,7 @@ pub enum Outcome {
     Documented {
         errors: Vec<String>,
     },
-    /// From `debug`.
+    /// From `debug` and `validate`.
     Checked {
         failures: Vec<Diagnostic>,
     },

@@ -60,6 +60,8 @@ pub struct NodeOutcome {
     pub action: Option<PlanAction>,
     /// For `plan`: whether the node runs whatever has changed.
     pub always_runs: bool,
+    /// The `unique_id` of the failure that kept it from running.
+    pub blocked_by: Option<String>,
 }
 
 impl NodeOutcome {
@@ -114,6 +116,8 @@ pub struct NodeProgress {
     pub compiled: Option<Arc<Compiled>>,
     /// Whether compiling it may have changed the warehouse. Known only under `--skip-unchanged`.
     pub had_effects: bool,
+    /// Why `--skip-unchanged` did not leave it out.
+    pub reason: Option<String>,
 }
 
 impl NodeProgress {

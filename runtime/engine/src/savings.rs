@@ -29,6 +29,11 @@ impl NodeOutcome {
         self.adapter_response.extend((bytes > 0).then(|| (keys.1.to_owned(), bytes.into())));
     }
 
+    /// What skipping it saved, and what the proof took.
+    pub fn seconds_saved_and_spent(&self) -> [Option<f64>; 2] {
+        [SAVED, ON_PROOF].map(|keys| Some(self.cost(keys)?.time.as_secs_f64()))
+    }
+
     pub fn with_saved(mut self, cost: Cost) -> Self {
         self.add_cost(SAVED, cost);
         self

@@ -93,9 +93,18 @@ impl Graph {
 
     /// These nodes, and all that they depend on.
     pub fn upstream(&self, nodes: &[NodeIndex]) -> Vec<NodeIndex> {
+        self.reached(nodes, &self.dag.parents)
+    }
+
+    /// These nodes, and all that depends on them.
+    pub fn downstream(&self, nodes: &[NodeIndex]) -> Vec<NodeIndex> {
+        self.reached(nodes, &self.dag.children)
+    }
+
+    fn reached(&self, nodes: &[NodeIndex], edges: &[Vec<NodeIndex>]) -> Vec<NodeIndex> {
         let mut start = vec![false; self.ids.len()];
         nodes.iter().for_each(|node| start[*node] = true);
-        members(&reach(&self.dag.parents, &start, None)).collect()
+        members(&reach(edges, &start, None)).collect()
     }
 
     /// Orders `nodes` for that many workers. Order and failures carry through the nodes between them.

@@ -6,6 +6,7 @@
 mod checks;
 mod config;
 mod discover;
+mod edits;
 mod facts;
 mod index;
 mod inline;
@@ -22,6 +23,7 @@ mod settings;
 mod typos;
 mod yaml_file;
 
+pub use edits::with_new_code;
 pub use library::BuiltInMacroFile;
 pub use load::{LoadRequest, Loaded, load};
 pub use semantic::semantic_manifest;

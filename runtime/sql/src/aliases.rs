@@ -28,7 +28,7 @@ pub fn drop_doubled_aliases(sql: &str, prefixes: &[&str], syntax: &Syntax) -> Op
     Some(kept + rest)
 }
 
-fn starts_with_alias(sql: &str, syntax: &Syntax) -> bool {
+pub(crate) fn starts_with_alias(sql: &str, syntax: &Syntax) -> bool {
     code(sql, syntax).next().is_some_and(|token| match token.kind {
         Kind::Word | Kind::Number => !CLAUSE_WORDS.split_whitespace().any(|clause| token.is(clause)),
         kind => kind == Kind::QuotedName,

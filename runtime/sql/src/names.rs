@@ -65,6 +65,25 @@ pub fn renamed(
     case: LetterCase,
     rename: impl Fn(&[String]) -> Option<String>,
 ) -> String {
+    let (mut written, mut copied) = (String::new(), 0);
+    for (names, parts) in dotted_names(sql, syntax, rules, case) {
+        if let Some((length, text)) =
+            (2..=parts.len()).rev().find_map(|length| Some((length, rename(&parts[..length])?)))
+        {
+            written.extend([&sql[copied..names[0].start], &text]);
+            copied = names[length - 1].end();
+        }
+    }
+    written + &sql[copied..]
+}
+
+/// Each word or dotted name: the token of each of its parts, and that part as it is stored.
+pub fn dotted_names<'s>(
+    sql: &'s str,
+    syntax: &Syntax,
+    rules: &RelationRules,
+    case: LetterCase,
+) -> Vec<(Vec<Token<'s>>, Vec<String>)> {
     let is_name = |token: &Token| matches!(token.kind, Kind::Word | Kind::QuotedName);
     let stored = |token: &Token| {
         let quote = rules.quote_character;
@@ -74,18 +93,13 @@ pub fn renamed(
         }
     };
     let code: Vec<_> = code(sql, syntax).collect();
-    let (mut written, mut copied) = (String::new(), 0);
-    for dotted in code.chunk_by(|a, b| is_name(a) && b.is(".") || a.is(".") && is_name(b)) {
-        let names: Vec<_> = dotted.iter().step_by(2).take_while(|token| is_name(token)).collect();
-        let parts: Vec<_> = names.iter().map(|token| stored(token)).collect();
-        if let Some((length, text)) =
-            (2..=parts.len()).rev().find_map(|length| Some((length, rename(&parts[..length])?)))
-        {
-            written.extend([&sql[copied..names[0].start], &text]);
-            copied = names[length - 1].end();
-        }
-    }
-    written + &sql[copied..]
+    let runs = code.chunk_by(|a, b| is_name(a) && b.is(".") || a.is(".") && is_name(b));
+    let with_parts = |dotted: &[Token<'s>]| {
+        let names: Vec<_> = dotted.iter().copied().step_by(2).take_while(is_name).collect();
+        let parts = names.iter().map(stored).collect();
+        (names, parts)
+    };
+    runs.filter(|run| is_name(&run[0])).map(with_parts).collect()
 }
 
 fn syntax_of_names(rules: &RelationRules) -> Syntax {

@@ -31,7 +31,7 @@ impl Session {
         let mut node = self.node();
         node.staged.push(staged.render());
         let syntax = &self.descriptor().syntax;
-        let creation = &*node.admit(creation, syntax);
+        let creation = &*node.admit(creation, self.descriptor());
         // The staged table itself goes with `unstage`, or with the rollback.
         node.connection.needs_reset |= may_change_session_besides_its_table(creation, syntax)
             || !(self.warehouse.target.uses_transactions || self.warehouse.capabilities().stages_in_schema);

@@ -18,7 +18,9 @@ impl Session {
             column.wrapped_type = row.whole_type.clone().filter(|_| !self.descriptor().columns.wrappers.is_empty());
             column
         };
-        Ok(self.column_rows(relation)?.iter().map(column).collect())
+        let rows = self.column_rows(relation)?;
+        self.node().met_absence |= rows.is_empty();
+        Ok(rows.iter().map(column).collect())
     }
 
     /// The columns, each with a `data_type` that makes the same column again.
@@ -59,7 +61,7 @@ impl Session {
     pub(crate) fn query_schema(&self, sql: &str) -> Result<Vec<Value>> {
         let reply = {
             let mut node = self.node();
-            let sql = &*node.admit(sql, &self.descriptor().syntax);
+            let sql = &*node.admit(sql, self.descriptor());
             node.connection.run(sql, Fetch::Nothing)?
         };
         let mut columns = Vec::new();
@@ -93,6 +95,9 @@ impl Session {
     }
 
     fn column_rows(&self, relation: &Relation) -> Result<Vec<ColumnRow>> {
+        if let Some(stand_in) = self.stand_in_for(relation) {
+            return Ok(stand_in.shape.columns.iter().map(|column| self.as_row(column)).collect());
+        }
         let lookup = self.lookup(&Metadata::Columns { relation: names::for_adapter(relation) })?;
         let absence = &self.descriptor().absent_relation_errors;
         if self.asking_could_abort(&lookup, relation) && !self.is_listed_now(relation)? {

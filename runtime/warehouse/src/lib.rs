@@ -10,6 +10,7 @@ mod changes;
 mod columns;
 mod constraints;
 mod copying;
+mod describing;
 mod errors;
 mod exchange;
 mod fields;
@@ -39,6 +40,7 @@ mod trust;
 mod turn;
 mod warehouse;
 
+pub use describing::{Shape, StandIn, TypedColumn};
 pub use fields::{is_secret_field, possible_slots};
 pub use ledger::Ledger;
 pub use load::Rows;

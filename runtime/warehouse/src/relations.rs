@@ -12,6 +12,9 @@ impl Session {
     /// The table or view of this name. A function counts only if `relation` is one.
     pub fn get_relation(&self, context: &Context, relation: &Relation) -> Result<Option<Relation>> {
         let Some(name) = self.name_of(relation) else { return Ok(None) };
+        if let Some(stand_in) = self.stand_in_for(relation) {
+            return Ok(Some(stand_in.relation));
+        }
         self.list(context, [name.schema.clone()], &[])?;
         if self.is_readable_but_unlisted(relation, &name)? {
             return Ok(Some(relation.clone().with_kind(RelationKind::Table)));

@@ -11,13 +11,13 @@ use rabbet_context::{AdapterResponse, Relation, Table};
 use rabbet_contract::{Descriptor, Guard, Plan};
 use rabbet_plugin::Instance;
 use rabbet_report::{Diagnostic, Result};
-use rabbet_sql::{Syntax, is_query, may_change_session};
+use rabbet_sql::{is_query, may_change_session, takes_no_rows};
 use rabbet_transport::{Fetch, Reply};
 use serde_json::Value;
 
 use crate::cache::Undo;
 use crate::node_connection::{NodeConnection, QueryComment};
-use crate::{Warehouse, cells};
+use crate::{StandIn, Warehouse, cells, describing};
 
 /// In the error of a statement that its own guard has stopped. The guard's SQL has it in two halves.
 const GUARD_MARK: &str = "rabbet_guard";
@@ -51,6 +51,9 @@ pub(crate) struct NodeState {
     /// What the warehouse counted for staging them, such as bytes.
     pub staging_costs: Vec<JsonMap>,
     pub statement_check: Option<crate::proof::StatementCheck>,
+    pub stand_ins: Vec<StandIn>,
+    /// Whether Jinja has asked for the columns of a relation that the warehouse lacks.
+    pub met_absence: bool,
     /// The `sql_header` that has run, and must not run again.
     header: Option<String>,
     /// The `sql_header` of a warehouse with no sessions, which each query must repeat in its own script.
@@ -67,14 +70,20 @@ impl NodeState {
             staged: Vec::new(),
             staging_costs: Vec::new(),
             statement_check: None,
+            stand_ins: Vec::new(),
+            met_absence: false,
             header: None,
             carried_header: None,
         }
     }
 
     /// Readies a statement that a macro wrote.
-    pub fn admit<'s>(&mut self, sql: &'s str, syntax: &Syntax) -> Cow<'s, str> {
+    pub fn admit<'s>(&mut self, sql: &'s str, descriptor: &Descriptor) -> Cow<'s, str> {
+        let syntax = &descriptor.syntax;
         self.answers.clear();
+        if !self.stand_ins.is_empty() && takes_no_rows(sql, syntax) {
+            return describing::substituted(sql, &self.stand_ins, descriptor).sql.into();
+        }
         if let Some(header) = &self.carried_header {
             return if is_query(sql, syntax) { format!("{header}\n{sql}").into() } else { sql.into() };
         }
@@ -114,7 +123,7 @@ impl Session {
         let statement_check = self.node().statement_check.clone().filter(|_| !sql.trim().is_empty());
         statement_check.map_or(Ok(()), |statement_check| statement_check(self, sql))?;
         let (mut node, syntax) = (self.node(), &self.descriptor().syntax);
-        let sql = &*node.admit(sql, syntax);
+        let sql = &*node.admit(sql, self.descriptor());
         if sql.trim().is_empty() {
             return Ok((cells::response(&Reply { status: "OK".into(), ..Reply::default() }), Table::default()));
         }

@@ -138,6 +138,8 @@ class Warehouse:
             columns = held(name).columns if len(name) > 1 else self.storage.columns(f"select * from {parts[0]}")
             listed = [{"name": it.name, "type": {"name": it.type}, "comment": it.comment} for it in columns]
             return texts("json_metadata", [[json.dumps({"columns": listed})]])
+        if parts := match("describe query (.*)", sql):
+            return texts("col_name data_type comment", [(it.name, it.type, None) for it in self.storage.columns(parts[0])])
         if parts := match(f"describe detail ({NAME})", sql):
             files = Path(held(name_of(parts[0])).location).rglob("*.parquet")
             return texts("format sizeInBytes", [("delta", str(sum(file.stat().st_size for file in files)))])

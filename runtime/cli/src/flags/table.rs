@@ -64,10 +64,11 @@ const SELECTING: &[&str] = &[
     "freshness",
     "generate",
     "plan",
+    "validate",
     "list",
 ];
 const RUNNING: &[&str] = SELECTING.split_at(SELECTING.len() - 1).0;
-const OF_SEVERAL_TYPES: &[&str] = &["build", "list", "clone", "test", "plan"];
+const OF_SEVERAL_TYPES: &[&str] = &["build", "list", "clone", "test", "plan", "validate"];
 const PREVIEWS: &[&str] = &["compile", "show"];
 
 const SELECTION: &[Flag] = &[
@@ -90,7 +91,7 @@ const BUILDING: &[Flag] = &[
     switch("full_refresh", "Rebuild incremental models and seeds from nothing")
         .also(&["f"])
         .env()
-        .on(&["build", "run", "seed", "extract", "compile", "show", "retry", "clone", "plan"]),
+        .on(&["build", "run", "seed", "extract", "compile", "show", "retry", "clone", "plan", "validate"]),
     switch("skip_unchanged", "Leave out the nodes that are proven unchanged")
         .env_or_project()
         .on(&["build", "run", "seed", "snapshot", "test"]),
@@ -114,8 +115,10 @@ const BUILDING: &[Flag] = &[
 
 const OF_FEW_COMMANDS: &[Flag] = &[
     text("inline", "SQL to use in place of a selection").on(PREVIEWS),
-    choice("output", &["text", "json"], "How to print the result").or("text").on(PREVIEWS),
+    choice("output", &["text", "json"], "How to print the result").or("text").on(&["compile", "show", "lineage"]),
     switch("introspect", "Let macros query the warehouse; --no-introspect forbids it").env().or("true").on(PREVIEWS),
+    switch("introspect", "Let macros read rows").or("false").on(&["validate"]),
+    switch("watch", "Check again whenever a file is saved").on(&["validate"]),
     switch("inject_ephemeral_ctes", "").or("true").on(&["compile"]),
     text("inline_direct", "").on(&["show"]),
     Flag::new("limit", Kind::Integer, "The most rows to show; -1 for all").or("5").on(&["show"]),

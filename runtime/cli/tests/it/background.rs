@@ -1,6 +1,7 @@
 //! Runs that go on while the test does something else.
 
-use std::process::{Child, Stdio};
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::support::{Project, Run};
@@ -39,4 +40,37 @@ pub fn wait_until_asleep(project: &Project, child: &mut Child) {
         assert!(child.try_wait().unwrap().is_none());
         is_asleep(project).then_some(())
     });
+}
+
+pub struct Running {
+    pub child: Child,
+    pub lines: Lines<BufReader<ChildStdout>>,
+}
+
+impl Running {
+    pub fn start(project: &Project, arguments: &str) -> Self {
+        Self::of(project.command(arguments))
+    }
+
+    pub fn of(mut command: Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    pub fn wait_for(&mut self, text: &str) {
+        assert!(self.lines.any(|line| line.unwrap().contains(text)), "it ended without printing `{text}`");
+    }
+
+    #[cfg(unix)]
+    pub fn send(&self, signal: &str) {
+        let kill = Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.child.id())]).status();
+        assert!(kill.unwrap().success());
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
 }

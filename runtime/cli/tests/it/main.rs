@@ -27,6 +27,7 @@ mod inspecting;
 mod irreplaceable;
 #[cfg(target_os = "linux")]
 mod limits;
+mod lineage;
 mod logs;
 mod microbatch;
 #[cfg(unix)]
@@ -52,4 +53,5 @@ mod terminal;
 mod testing;
 mod unchanged;
 mod untrusted_text;
+mod validate;
 mod warehouses;

@@ -1,46 +1,12 @@
 //! Ctrl-C, SIGTERM and SIGHUP.
 
-use std::io::{BufRead, BufReader, Lines};
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use rabbet_test_support::http_server::{Answer, HttpServer};
 use serde_json::json;
 
-use crate::background::{is_asleep, wait_until_asleep};
+use crate::background::{Running, is_asleep, wait_until_asleep};
 use crate::support::Project;
-
-struct Running {
-    child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
-}
-
-impl Running {
-    fn start(project: &Project, arguments: &str) -> Self {
-        Self::of(project.command(arguments))
-    }
-
-    fn of(mut command: Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
-    }
-
-    fn wait_for(&mut self, text: &str) {
-        assert!(self.lines.any(|line| line.unwrap().contains(text)), "it ended without printing `{text}`");
-    }
-
-    fn send(&self, signal: &str) {
-        let kill = Command::new("sh").args(["-c", &format!("kill -s {signal} {}", self.child.id())]).status();
-        assert!(kill.unwrap().success());
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
 
 #[test]
 fn a_signal_cancels_the_statement_and_keeps_the_earlier_rows() {

@@ -21,6 +21,7 @@ impl Declared {
         declared["max_name_length"] = descriptor.relations.max_name_length.into();
         declared["parser"] = descriptor.proof.parser.as_deref().into();
         (declared["proof"], declared["extracts"]) = (false.into(), false.into());
+        declared["validate"] = false.into();
         let capabilities = &descriptor.capabilities;
         Self { microbatch: capabilities.microbatch, strategies: capabilities.strategies.clone(), by_name: declared }
     }
@@ -44,6 +45,8 @@ impl Declared {
         let proof = descriptor.proof.parser.is_some() && (in_transaction || descriptor.proof.survey.is_some());
         let mut declared = Self::of(descriptor);
         (declared.by_name["proof"], declared.by_name["extracts"]) = (proof.into(), extracts.into());
+        let mut macros = adapter.lineage().flat_map(|it| it.macros());
+        declared.by_name["validate"] = macros.any(|file| file.text.contains("__rabbet_describe_query")).into();
         Ok(declared)
     }
 

@@ -4,6 +4,7 @@ mod clean;
 mod debug;
 mod deps;
 mod docs;
+mod lineage;
 mod list;
 mod operation;
 mod plan;
@@ -12,7 +13,10 @@ mod preview;
 mod retry;
 mod run;
 mod serve;
+mod validate;
+mod watch;
 
+pub use docs::CompiledCode;
 pub use list::LISTED_TYPES;
 use rabbet_report::Result;
 
@@ -31,6 +35,7 @@ pub fn execute(invocation: Invocation, cancel: &CancelHandle) -> Result<Outcome>
         Command::Debug { connection, config_dir } => debug::debug(&invocation, *connection, *config_dir),
         Command::Deps(options) => deps::deps(&invocation, options),
         Command::DocsServe { host, port, browser } => serve::serve(&invocation, (host, *port), *browser, cancel),
+        Command::Validate { watch: true } => watch::watch(&invocation, cancel),
         Command::Retry => retry::retry(&invocation, cancel),
         _ => in_project(invocation, None, cancel),
     }
@@ -60,7 +65,7 @@ impl Task<'_> {
     fn perform(self) -> Result<Outcome> {
         let workspace = self.workspace;
         let command = &workspace.invocation.command;
-        if !matches!(command, Command::Parse | Command::Plan) {
+        if !matches!(command, Command::Parse | Command::Plan | Command::Validate { .. } | Command::Lineage { .. }) {
             workspace.write_graph_summary()?;
             if !matches!(command, Command::List { .. }) {
                 workspace.summary().found();
@@ -69,6 +74,8 @@ impl Task<'_> {
         match command {
             Command::Parse => workspace.write_manifest(|_| None).map(|()| Outcome::Parsed(workspace.manifest.clone())),
             Command::Plan => self.plan(),
+            Command::Lineage { column, output } => self.lineage(column, *output),
+            Command::Validate { .. } => self.validate(),
             Command::List { output, output_keys, models } => self.list(*output, output_keys, models),
             Command::Compile { output, .. } => self.compile(*output),
             Command::Show { inline_direct: Some(sql), limit, output, .. } => self.show_direct(sql, *limit, *output),

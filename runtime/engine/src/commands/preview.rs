@@ -15,7 +15,7 @@ pub(super) const COMPILED_TYPES: [ResourceType; 7] = [Model, Test, Snapshot, Ana
 
 impl<'a> Task<'a> {
     /// Runs a job that ends at its first error, and writes its results.
-    pub(super) fn read_nodes(self, job: Job, nodes: Vec<NodeIndex>) -> Result<Vec<NodeResult<'a>>> {
+    fn read_nodes(self, job: Job, nodes: Vec<NodeIndex>) -> Result<Vec<NodeResult<'a>>> {
         let mut finished = self.run(job, nodes, Order::Dependencies)?;
         if let Some(error) = finished.error.or_else(|| finished.results.iter().find_map(|it| it.outcome.error.clone()))
         {

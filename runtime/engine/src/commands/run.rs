@@ -70,7 +70,7 @@ impl<'a> Task<'a> {
         }
         let recorded: Vec<_> = finished.results.iter().filter(|result| !result.is_ephemeral()).collect();
         workspace.write_run_results(&recorded, finished.seconds)?;
-        workspace.write_last_run(&recorded)?;
+        workspace.write_last_run(&recorded, self.cancel.is_cancelled())?;
         let nodes = finished_nodes(&finished.results);
         let results = recorded.iter().map(|result| result.run_result()).collect();
         let success = !nodes.iter().any(FinishedNode::fails_the_run);

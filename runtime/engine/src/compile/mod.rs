@@ -146,7 +146,7 @@ impl Worker<'_, '_> {
         if node.relation_name.is_none() && workspace.has_relation(node) {
             compiled.relation_name = Some(workspace.globals.node_relation(node).render());
         }
-        if !matches!(node.kind, NodeKind::Snapshot) && workspace.invocation.command != Command::Plan {
+        if !matches!(node.kind, NodeKind::Snapshot) && !matches!(self.run.job, Job::Plan | Job::Validate) {
             workspace.write_compiled(node, batch, &mut compiled)?;
         }
         Ok(compiled)

@@ -75,8 +75,8 @@ impl Invocation {
     /// Jinja's `flags`.
     pub fn jinja_flags(&self) -> Map<String, Value> {
         let mut fields = self.fields();
-        if self.command == Command::Plan {
-            // Models must compile as they would in the run that is planned.
+        if matches!(self.command, Command::Plan | Command::Validate { .. }) {
+            // Models must compile as they would in the run that is foreseen.
             fields.insert("which".into(), Command::Build.which().into());
         }
         SHOWN_TO_JINJA.iter().map(|name| (name.to_uppercase(), fields.remove(*name).unwrap_or_default())).collect()

@@ -17,6 +17,16 @@ pub enum Command {
     Clone,
     Parse,
     Plan,
+    Validate {
+        #[serde(default)]
+        watch: bool,
+    },
+    Lineage {
+        /// As `orders.amount`.
+        column: String,
+        #[serde(default)]
+        output: PreviewOutput,
+    },
     Compile {
         inline: Option<String>,
         #[serde(default)]
@@ -97,6 +107,8 @@ impl Command {
             Self::Clone => "clone",
             Self::Parse => "parse",
             Self::Plan => "plan",
+            Self::Lineage { .. } => "lineage",
+            Self::Validate { .. } => "validate",
             Self::Compile { .. } => "compile",
             Self::Show { .. } => "show",
             Self::List { .. } => "list",

@@ -61,6 +61,9 @@ impl Worker<'_, '_> {
         if let (Job::Plan, Some(prover)) = (self.run.job, &self.run.prover) {
             return self.plan(attempt.log.resource, prover);
         }
+        if let (Some((findings, _)), Resource::Node(node)) = (self.run.validation, attempt.log.resource) {
+            return self.validate(node, findings);
+        }
         match attempt.log.resource {
             Resource::Node(node) => {
                 let outcome = self.run_node(node, attempt)?;
@@ -117,7 +120,9 @@ impl Worker<'_, '_> {
         }
         attempt.executing(|progress| match (job, &node.kind) {
             (Job::Show { limit }, _) => self.preview(node, limit, progress),
-            _ if job == Job::Compile || node.is_ephemeral() => Ok(NodeOutcome::of(Status::Success)),
+            _ if matches!(job, Job::Compile | Job::Document) || node.is_ephemeral() => {
+                Ok(NodeOutcome::of(Status::Success))
+            }
             (_, NodeKind::GenericTest(_) | NodeKind::SingularTest) => self.data_test(node, progress),
             (_, NodeKind::Seed { .. }) => self.seed(node, progress),
             _ => self.build(node, progress),

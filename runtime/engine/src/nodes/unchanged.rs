@@ -112,6 +112,7 @@ impl Worker<'_, '_> {
                 },
             }
         };
+        progress.reason = Some(work.reason.clone());
         let deciding = Cost { time: started.elapsed(), bytes: work.bytes_on_proof };
         let witness = prover.witness(node, work, &self.session);
         let ran = self.materialize(node, NodeOptions::default(), progress, |context| witness.attach(context))?;

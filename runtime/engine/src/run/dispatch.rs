@@ -45,7 +45,7 @@ impl<'a> Run<'a> {
             let _slot = self.slots.take();
             let failed = match task.blocked_by {
                 Some(cause) => self.skip_after(resource, cause),
-                None if self.is_stopping() => self.report_skip(resource, None),
+                None if self.is_stopping() => self.report_skip(resource, None, None),
                 None => self.attempt(worker, resource),
             };
             if runs_alone {
@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
             if self.is_stopping() {
                 scheduler.stop();
             }
-            task.finish(failed && !continues_on_error(resource));
+            task.finish(failed && self.job.is_blocked_by_failures() && !continues_on_error(resource));
         }
     }
 
@@ -106,18 +106,20 @@ impl<'a> Run<'a> {
 
     /// An ephemeral model has no entry in `run_results.json`, so those skipped for its sake say why.
     fn skip_after(&self, resource: Resource<'a>, cause: NodeIndex) -> bool {
-        let message = self.workspace.resource(cause).filter(|cause| is_ephemeral(*cause)).map(|cause| {
+        let cause = self.workspace.resource(cause);
+        let message = cause.filter(|cause| is_ephemeral(*cause)).map(|cause| {
             let (own, cause) = (resource.unique_id(), cause.unique_id());
             format!("Compilation Error in {own}: the ephemeral model {cause}, which it needs, did not compile")
         });
-        self.report_skip(resource, message)
+        self.report_skip(resource, message, cause)
     }
 
-    fn report_skip(&self, resource: Resource<'a>, message: Option<String>) -> bool {
+    fn report_skip(&self, resource: Resource<'a>, message: Option<String>, cause: Option<Resource>) -> bool {
         if is_ephemeral(resource) {
             return false;
         }
-        let (log, result) = (self.next_log(resource), NodeResult::skipped(resource, message));
+        let (log, mut result) = (self.next_log(resource), NodeResult::skipped(resource, message));
+        result.outcome.blocked_by = cause.map(|cause| cause.unique_id().to_owned());
         let _scope = log::enter_finished(&result);
         if self.job.logs_each_node() {
             log.skip();
@@ -127,7 +129,7 @@ impl<'a> Run<'a> {
 
     pub(super) fn skip(&self, nodes: &[NodeIndex], reason: Option<&str>) {
         for resource in self.workspace.resources(nodes) {
-            self.report_skip(resource, reason.map(str::to_owned));
+            self.report_skip(resource, reason.map(str::to_owned), None);
         }
     }
 }

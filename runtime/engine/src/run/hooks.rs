@@ -13,7 +13,7 @@ use crate::log;
 use crate::results::{Moment, NodeOutcome, NodeProgress, NodeResult, Status};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Phase {
+pub enum Phase {
     Start,
     End,
 }
@@ -39,10 +39,15 @@ impl<'a> Worker<'_, 'a> {
         let wanted = match self.run.job {
             Job::Build => workspace.invocation.command != crate::Command::Extract,
             Job::Freshness => workspace.project.flags.source_freshness_run_project_hooks,
-            Job::Compile | Job::Show { .. } | Job::Clone | Job::Plan => false,
+            Job::Compile | Job::Document | Job::Show { .. } | Job::Clone | Job::Plan | Job::Validate => false,
         };
+        if wanted { self.project_hooks(phase) } else { Vec::new() }
+    }
+
+    pub fn project_hooks(&self, phase: Phase) -> Vec<&'a Arc<Node>> {
+        let workspace = self.run.workspace;
         let hooks = workspace.manifest.nodes.values().filter_map(|node| match node.kind {
-            NodeKind::Operation { index } if wanted && node.tags.iter().any(|tag| tag == phase.tag()) => {
+            NodeKind::Operation { index } if node.tags.iter().any(|tag| tag == phase.tag()) => {
                 Some(((node.package_name != workspace.project.name, &node.package_name, index), node))
             }
             _ => None,

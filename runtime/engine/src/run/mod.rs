@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use hooks::Phase;
+pub use hooks::Phase;
 use jiff::Timestamp;
 use parking_lot::{Mutex, RwLock};
 use rabbet_context::{Relation, Runtime};
@@ -21,13 +21,14 @@ use rabbet_proof::Prover;
 use rabbet_report::{Diagnostic, Position, Result};
 pub use worker::Worker;
 
-use crate::CancelHandle;
 use crate::compile::Ephemerals;
 use crate::log::NodeLog;
 use crate::nodes::Marks;
 use crate::results::{BatchResults, Moment, NodeResult, is_ephemeral};
 use crate::threads::Slots;
+use crate::validate::Findings;
 use crate::workspace::Workspace;
+use crate::{CancelHandle, Command};
 
 /// What is done with each node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +36,8 @@ pub enum Job {
     /// Whatever its kind calls for: build it, load it, or run it as a test.
     Build,
     Compile,
+    /// Compile it, whatever became of the others.
+    Document,
     Show {
         limit: Option<usize>,
     },
@@ -42,12 +45,19 @@ pub enum Job {
     Freshness,
     /// Say what a build would do with it.
     Plan,
+    /// Have the warehouse bind it.
+    Validate,
 }
 
 impl Job {
     /// Such a job ends at its first error, and makes no schema.
     fn only_reads(self) -> bool {
         matches!(self, Self::Compile | Self::Show { .. })
+    }
+
+    /// Whether a node that fails keeps its children from their turn.
+    fn is_blocked_by_failures(self) -> bool {
+        !matches!(self, Self::Validate | Self::Document)
     }
 
     fn logs_each_node(self) -> bool {
@@ -72,6 +82,8 @@ pub struct Run<'a> {
     pub marks: Marks,
     /// Present under `--skip-unchanged`, and in a plan.
     pub prover: Option<Prover>,
+    /// For `validate`: what it has found, and the sorted nodes that it reports on.
+    pub validation: Option<(&'a Findings, &'a [NodeIndex])>,
     pub extracts: Arc<Extracts>,
     runtime: Arc<Runtime>,
     /// Sorted.
@@ -117,6 +129,7 @@ impl<'a> Run<'a> {
             prover: workspace.prover(job, selected.len()),
             slots: Slots::new(workspace.threads),
             marks: Marks::default(),
+            validation: None,
             runtime: Runtime::new(workspace.globals.clone(), workspace.manifest.clone(), ids),
             total: workspace.resources(&selected).filter(|resource| !is_ephemeral(*resource)).count(),
             selected,
@@ -130,6 +143,11 @@ impl<'a> Run<'a> {
 
     pub fn is_selected(&self, unique_id: &str) -> bool {
         self.workspace.graph.index_of(unique_id).is_some_and(|node| self.selected.binary_search(&node).is_ok())
+    }
+
+    pub fn is_reported(&self, unique_id: &str) -> bool {
+        let node = self.workspace.graph.index_of(unique_id);
+        node.zip(self.validation).is_some_and(|(node, (_, reported))| reported.binary_search(&node).is_ok())
     }
 
     /// Whether no further work may start.
@@ -156,7 +174,9 @@ impl<'a> Run<'a> {
 
     fn with_hooks(&self, order: Order) -> Result<()> {
         let workspace = self.workspace;
-        workspace.summary().concurrency(workspace.threads, &workspace.target_name, self.total);
+        if !matches!(workspace.invocation.command, Command::Validate { .. } | Command::Lineage { .. }) {
+            workspace.summary().concurrency(workspace.threads, &workspace.target_name, self.total);
+        }
         let main = Worker::new(self);
         if matches!(self.job, Job::Build | Job::Clone) {
             // A start hook may change what a new session gets, as `alter role … set` does.

@@ -25,6 +25,8 @@ use crate::{Command, Flags, Invocation};
 pub struct Workspace {
     pub invocation: Invocation,
     pub project: Project,
+    /// The project first.
+    pub packages: Vec<Project>,
     pub manifest: Arc<Manifest>,
     pub globals: Arc<Globals>,
     pub graph: Graph,
@@ -97,6 +99,7 @@ impl Workspace {
             warehouse: target.warehouse,
             invocation,
             project,
+            packages: loaded.packages,
             globals,
             target_path,
             target_dir,

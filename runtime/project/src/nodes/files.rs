@@ -41,12 +41,17 @@ pub fn drafts_in<'a>(parser: &Parser, file: &'a File) -> Vec<Draft<'a>> {
     vec![draft]
 }
 
-fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Result<()> {
-    let (node, code) = (draft.node_mut(), text.as_str());
+pub fn set_code(node: &mut Node, text: &Text) {
+    let code = text.as_str();
     node.checksum = Checksum::sha256(text.checksum());
     node.raw_code = python_strip(code).to_owned();
     node.saved_code = (text.as_saved() != code).then(|| python_strip(text.as_saved()).to_owned());
     node.lines_before_code = code[..code.len() - code.trim_start().len()].matches('\n').count();
+}
+
+fn read_code(parser: &Parser, file: &File, text: &Text, draft: &mut Draft) -> Result<()> {
+    let (node, code) = (draft.node_mut(), text.as_str());
+    set_code(node, text);
     if file.has_extension("js") {
         node.language = Language::Javascript;
     } else if file.has_extension("py") {

@@ -8,6 +8,6 @@ mod overloads;
 mod python;
 
 pub use draft::{Draft, Identity};
-pub use files::{drafts_in, hook_drafts};
+pub use files::{drafts_in, hook_drafts, set_code};
 pub use header::grain_test;
 pub use overloads::absorb_overloads;

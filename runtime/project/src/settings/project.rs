@@ -90,7 +90,7 @@ pub struct QueryComment {
 
 impl Project {
     /// A file's name as messages give it.
-    pub(crate) fn shown(&self, file: &str) -> String {
+    pub fn shown(&self, file: &str) -> String {
         format!("{}{}", self.shown_root, file.trim_start_matches("./"))
     }
 

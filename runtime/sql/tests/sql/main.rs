@@ -6,6 +6,7 @@ mod clauses;
 #[path = "../../../cli/tests/it/dice.rs"]
 mod dice;
 mod effects;
+mod lineage;
 mod maintenance;
 mod meaning;
 mod on_engines;

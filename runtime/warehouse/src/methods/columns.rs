@@ -29,6 +29,9 @@ pub(super) fn method(name: &str) -> Option<Method> {
         "get_column_schema_from_query" => |session, _, args| {
             Ok(session.query_schema(&one(args, "get_column_schema_from_query", "sql")?.to_string())?.into())
         },
+        "get_result_columns" => {
+            |session, _, args| session.result_columns(&one(args, "get_result_columns", "sql")?.to_string())
+        }
         "expand_target_column_types" => |_, context, args| {
             let (from, to) = relation_pair(args, "expand_target_column_types")?;
             done(context.call_macro("rabbet_fit_columns", Args::of([from.into(), to.into()])).map(drop))

@@ -53,10 +53,12 @@ impl Resolver<'_> {
         let (effects, accounted, locals) = Default::default();
         let mut reading =
             Reading { resolver: self, scope, reader, effects, depth: 0, is_exists: false, accounted, locals };
-        if let Break(unplaced) = tree.visit(&mut reading) {
-            return Err(unplaced);
+        let (outcome, effects) = (tree.visit(&mut reading), reading.effects);
+        match outcome {
+            Break(Unplaced(what)) if self.is_tracing() => self.mark_unknown(reader, what),
+            Break(unplaced) => return Err(unplaced),
+            Continue(()) => {}
         }
-        let effects = reading.effects;
         self.unknown_calls.extend(effects.may_do_anything.then_some(reader));
         Ok(effects)
     }
@@ -206,6 +208,7 @@ impl Reading<'_, '_> {
             E::Value(value) if matches!(value.value, Value::Placeholder(_) | Value::DoubleQuotedString(_)) => {
                 return unplaced(format!("the value {value}"));
             }
+            E::Convert { .. } | E::Named { .. } | E::OuterJoin(_) if self.resolver.is_tracing() => {}
             E::In { target: InTarget::Table { .. }, .. }
             | E::Convert { .. }
             | E::MatchAgainst { .. }
@@ -272,7 +275,7 @@ impl Reading<'_, '_> {
         if !std::mem::take(&mut self.is_exists) {
             self.resolver.graph.link(self.reader, table.shape.whole)?;
         }
-        self.resolver.graph.link(self.reader, table.rows)
+        self.resolver.link_to_rows(self.reader, table.rows)
     }
 
     fn step(&mut self, step: impl FnOnce(&mut Self) -> Placed<()>) -> ControlFlow<Unplaced> {

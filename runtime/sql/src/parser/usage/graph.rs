@@ -42,9 +42,14 @@ impl Graph {
     }
 
     pub fn reached_from(&self, root: Node) -> Reached {
-        let (mut reached, mut waiting) = (Reached::from([root]), vec![root]);
+        self.reached_until(vec![root], |_| false)
+    }
+
+    /// A node at which it stops is reached, and what that depends on is not.
+    pub fn reached_until(&self, mut waiting: Vec<Node>, stops: impl Fn(Node) -> bool) -> Reached {
+        let mut reached = Reached::from_iter(waiting.iter().copied());
         while let Some(node) = waiting.pop() {
-            waiting.extend(self.dependencies[node.0].iter().filter(|next| reached.insert(**next)));
+            waiting.extend(self.dependencies[node.0].iter().filter(|next| reached.insert(**next) && !stops(**next)));
         }
         reached
     }

@@ -9,6 +9,7 @@
 mod expressions;
 mod functions;
 mod graph;
+pub mod lineage;
 mod list;
 mod live;
 mod queries;
@@ -96,6 +97,7 @@ struct Resolver<'a> {
     items: HashMap<Span, Vec<Node>>,
     /// What calls a function that may do anything, and so counts wherever it stands.
     unknown_calls: Vec<Node>,
+    trace: Option<lineage::Trace>,
 }
 
 impl Reader {
@@ -122,6 +124,7 @@ impl<'a> Resolver<'a> {
             ctes: Vec::new(),
             items: HashMap::new(),
             unknown_calls: Vec::new(),
+            trace: None,
         }
     }
 
@@ -176,7 +179,7 @@ impl<'a> Resolver<'a> {
 
     /// The form in which a written name is compared.
     fn name(&self, ident: &Ident) -> Placed<String> {
-        if ident.value.len() > LONGEST_NAME {
+        if ident.value.len() > LONGEST_NAME && !self.is_tracing() {
             return unplaced("a very long name");
         }
         Ok(stored_name(self.reader.letter_case, &ident.value, ident.quote_style.is_some()))

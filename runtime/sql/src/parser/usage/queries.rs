@@ -11,6 +11,13 @@ use super::{Placed, Resolver, Table, unplaced};
 
 impl Resolver<'_> {
     pub(super) fn query(&mut self, query: &Query, outer: Option<&Scope>) -> Placed<Table> {
+        let enclosing = self.ctes.len();
+        let table = self.clauses(query, outer);
+        self.ctes.truncate(enclosing);
+        self.or_unknown_table(table)
+    }
+
+    fn clauses(&mut self, query: &Query, outer: Option<&Scope>) -> Placed<Table> {
         let Query {
             with,
             body,
@@ -23,10 +30,10 @@ impl Resolver<'_> {
             format_clause,
             pipe_operators,
         } = query;
-        if for_clause.is_some() || settings.is_some() || format_clause.is_some() || !pipe_operators.is_empty() {
+        let has_settings = settings.is_some() && !self.is_tracing();
+        if for_clause.is_some() || has_settings || format_clause.is_some() || !pipe_operators.is_empty() {
             return unplaced("a clause of a rare kind");
         }
-        let enclosing = self.ctes.len();
         if let Some(with) = with {
             self.with(with, outer)?;
         }
@@ -46,7 +53,6 @@ impl Resolver<'_> {
         let scope = Scope::within_from(&[], outer);
         self.read(limit_clause, &scope, table.rows)?;
         self.read(fetch, &scope, table.rows)?;
-        self.ctes.truncate(enclosing);
         Ok(table)
     }
 
@@ -83,15 +89,24 @@ impl Resolver<'_> {
             let name = self.name(&alias.name)?;
             let table = match &*query.body {
                 SetExpr::SetOperation { left: anchor, .. } if *recursive && query.with.is_none() => {
-                    // Within itself it has the anchor's names, and all of it is read.
+                    // Within itself it has the anchor's names, and all of it is read. A trace pairs the columns.
                     let anchor = self.body(anchor, outer)?;
                     let anchor = self.aliased(anchor, Some(alias))?;
                     let itself = self.graph.node();
-                    let columns = anchor.shape.columns.iter().map(|it| Column { node: itself, ..it.clone() }).collect();
-                    let inner = self.table(columns, anchor.shape.is_ordered, itself)?;
+                    let columns =
+                        anchor.shape.columns.iter().map(|it| Column { node: self.graph.node(), ..it.clone() });
+                    let columns: Vec<_> = columns.collect();
+                    let inner = self.table(columns.clone(), anchor.shape.is_ordered, itself)?;
                     self.ctes[level].insert(name.clone(), Some(inner));
                     let table = self.query(query, outer)?;
-                    self.graph.link(itself, table.shape.whole)?;
+                    let is_paired = self.is_tracing() && columns.len() == table.shape.columns.len();
+                    for (position, column) in columns.iter().enumerate() {
+                        self.graph
+                            .link(column.node, if is_paired { table.shape.columns[position].node } else { itself })?;
+                    }
+                    if !is_paired {
+                        self.graph.link(itself, table.shape.whole)?;
+                    }
                     table
                 }
                 _ if *recursive => self.query(query, outer)?,
@@ -158,6 +173,9 @@ impl Resolver<'_> {
         let both = self.graph.node_over([left.whole, right.whole])?;
         if !(operator == SetOperator::Union && keeps_all && is_paired) {
             self.graph.link(rows, both)?;
+        }
+        if !is_paired {
+            self.mark_unknown(both, "a union of columns whose order is not known");
         }
         let mut columns = Vec::new();
         for column in &left.columns {

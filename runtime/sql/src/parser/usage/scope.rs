@@ -9,7 +9,7 @@ use super::shape::{Found, Shape};
 use super::{Placed, Resolver, unplaced};
 
 /// As in `database.schema.table.column`.
-const MOST_QUALIFIERS: usize = 3;
+pub const MOST_QUALIFIERS: usize = 3;
 
 /// One item of `from`.
 pub struct Source {
@@ -41,7 +41,7 @@ impl<'s> Scope<'s> {
         Self { outer, sources, defined: None, outputs: None }
     }
 
-    fn levels(&self) -> impl Iterator<Item = &Scope<'s>> {
+    pub fn levels(&self) -> impl Iterator<Item = &Scope<'s>> {
         successors(Some(self), |scope| scope.outer)
     }
 }
@@ -53,6 +53,9 @@ impl Resolver<'_> {
         // DuckDB's name for a subquery that has none.
         if first.starts_with("unnamed_subquery") {
             return unplaced(format!("the name {first}"));
+        }
+        if self.is_tracing() {
+            return self.look_up_likeliest(parts, scope, reader);
         }
         let mut found = Found::No;
         for level in scope.levels() {
@@ -103,6 +106,7 @@ impl Resolver<'_> {
 
     /// Makes `reader` depend on every column that it can see.
     pub(super) fn read_all(&mut self, scope: &Scope, reader: Node) -> Placed<()> {
+        self.mark_unknown(reader, "a star inside an expression");
         let shapes = scope.levels().flat_map(|level| level.sources.iter().map(|it| &*it.shape).chain(level.outputs));
         shapes.into_iter().try_for_each(|shape| self.graph.link(reader, shape.whole))
     }

@@ -62,8 +62,10 @@ impl Resolver<'_> {
         for (position, expr) in expressions {
             let column = &mut columns[position];
             let effects = self.read(expr, &scope, column.node)?;
-            column.is_many |= effects.spreads;
-            if effects.aggregates && !is_grouped {
+            self.guess_name(column.node, expr);
+            // An alias most likely stands for one column, and an aggregate chooses no row.
+            column.is_many |= effects.spreads && !(self.is_tracing() && column.name.is_some());
+            if effects.aggregates && !is_grouped && !self.is_tracing() {
                 self.graph.link(rows, column.node)?;
             }
         }

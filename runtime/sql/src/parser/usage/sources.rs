@@ -18,6 +18,10 @@ const JOIN_WORDS: [&str; 4] = ["anti", "asof", "positional", "semi"];
 /// DuckDB's functions that read a CTE which a string names.
 const QUERYING: [&str; 2] = ["query", "query_table"];
 
+/// How the names start of functions whose rows come from their arguments alone, and from no file or table.
+const UNFOLDING: &str = "explode flatten generat json numbers posexplode range regexp_ sequence split_to_table \
+    string_to_table strtok_split unnest";
+
 pub struct Joined {
     pub sources: Vec<Source>,
     pub star: Vec<Column>,
@@ -86,14 +90,20 @@ impl Resolver<'_> {
                     names.iter().map(|name| self.join_key(name, sides, joined.rows)).collect::<Placed<_>>()?
                 }
                 JoinConstraint::Natural => {
-                    self.read_all(&Scope::within_from(sides, None), joined.rows)?;
+                    sides.iter().try_for_each(|side| self.graph.link(joined.rows, side.shape.whole))?;
                     self.graph.spend(joined.star.len())?;
                     joined.star[first_column..].iter().filter_map(|column| column.name.clone()).collect()
                 }
                 JoinConstraint::UsingAlias(..) => return unplaced("a join's alias"),
             };
-            joined.is_ordered &= matches!(constraint, JoinConstraint::None | JoinConstraint::On(_));
-            // The rows depend on both sides of a shared column, so the left one can stand for it.
+            // Engines agree on the order if the shared columns come first anyway.
+            let is_shared = |column: &Column| column.name.as_ref().is_some_and(|name| shared.contains(name));
+            let lead = self.is_tracing() && joined.star[first_column..].iter().take(shared.len()).all(is_shared);
+            joined.is_ordered &= lead || matches!(constraint, JoinConstraint::None | JoinConstraint::On(_));
+            for left in joined.star[first_column..].iter_mut().filter(|it| is_shared(it)) {
+                let namesakes = right.iter().filter(|it| it.name == left.name).map(|it| it.node);
+                left.node = self.graph.node_over(namesakes.chain([left.node]))?;
+            }
             right.retain(|column| column.is_many || column.name.as_ref().is_none_or(|name| !shared.contains(name)));
             joined.star.extend(right);
         }
@@ -162,7 +172,15 @@ impl Resolver<'_> {
         if idents(name)?.pop().is_some_and(is_querying) || arguments.iter().any(is_star) {
             return unplaced(format!("the function {name}"));
         }
-        self.function_result(arguments, scope)
+        let table = self.function_result(arguments, scope)?;
+        let is_known = idents(name)?.pop().is_some_and(|name| {
+            let name = name.value.to_lowercase();
+            UNFOLDING.split(' ').any(|known| name.starts_with(known))
+        });
+        if !is_known {
+            self.mark_unknown(table.rows, format!("the function {name}"));
+        }
+        Ok(table)
     }
 
     fn function_result(&mut self, arguments: &impl Visit, scope: &Scope) -> Placed<Table> {
@@ -179,6 +197,7 @@ impl Resolver<'_> {
         let parts = self.reader.stored_parts(&idents);
         if let [only] = &parts[..]
             && let Some(cte) = self.ctes.iter().rev().find_map(|level| level.get(only))
+            && !(self.is_tracing() && (self.columns_of)(&parts).is_some())
         {
             return cte.clone().map_or_else(|| unplaced(format!("{only}, which is named before it is defined")), Ok);
         }
@@ -191,7 +210,10 @@ impl Resolver<'_> {
             None => vec![Column::many(self.graph.node())],
         };
         let rows = self.graph.node();
-        let table = self.table(columns, false, rows)?;
+        let table = self.table(columns, self.is_tracing(), rows)?;
+        for column in table.shape.columns.iter().filter(|column| column.is_many) {
+            self.mark_unknown(column.node, format!("the columns of {}", parts.join(".")));
+        }
         self.relations.insert(parts, Relation { table: table.clone(), stored_columns });
         Ok(table)
     }

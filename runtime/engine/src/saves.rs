@@ -1,0 +1,76 @@
+//! Waits for a project's files to be saved.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{Receiver, channel};
+use std::time::Duration;
+
+use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use rabbet_project::Project;
+use rabbet_report::{Diagnostic, Result};
+
+use crate::CancelHandle;
+
+const EXTENSIONS: [&str; 7] = ["sql", "yml", "yaml", "csv", "py", "jinja", "j2"];
+/// An editor's one save can be several changes.
+const QUIET: Duration = Duration::from_millis(20);
+const CANCEL_INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Saves {
+    watcher: RecommendedWatcher,
+    events: Receiver<notify::Result<notify::Event>>,
+    root: PathBuf,
+    /// Those that hold resources, or would if they existed.
+    folders: BTreeSet<PathBuf>,
+}
+
+fn unwatchable(error: notify::Error) -> Diagnostic {
+    Diagnostic::runtime(format!("the project's files cannot be watched: {error}"))
+}
+
+impl Saves {
+    /// Until the project has loaded, its folders are not known, and so all of it is watched.
+    pub fn new(root: &Path) -> Result<Self> {
+        let (sender, events) = channel();
+        let mut watcher = notify::recommended_watcher(sender).map_err(unwatchable)?;
+        watcher.watch(root, RecursiveMode::Recursive).map_err(unwatchable)?;
+        Ok(Self { watcher, events, root: root.to_owned(), folders: BTreeSet::new() })
+    }
+
+    pub fn follow(&mut self, packages: &[Project]) -> Result<()> {
+        let folders = packages.iter().flat_map(|it| it.paths.resources().into_iter().map(|name| it.root.join(name)));
+        self.folders = folders.collect();
+        let mut outside = self.folders.iter().filter(|folder| folder.is_dir() && !is_within(folder, &self.root));
+        outside.try_for_each(|folder| self.watcher.watch(folder, RecursiveMode::Recursive)).map_err(unwatchable)
+    }
+
+    /// The files and folders that were saved, made or removed. None once the command is cancelled.
+    pub fn wait(&self, cancel: &CancelHandle) -> Option<BTreeSet<PathBuf>> {
+        let mut saved = BTreeSet::new();
+        while !cancel.is_cancelled() {
+            match self.events.recv_timeout(if saved.is_empty() { CANCEL_INTERVAL } else { QUIET }) {
+                Ok(Ok(event)) if event.need_rescan() => drop(saved.insert(self.root.clone())),
+                Ok(Ok(event)) if !matches!(event.kind, EventKind::Access(_)) => {
+                    saved.extend(event.paths.into_iter().filter(|path| self.matters(path)));
+                }
+                Err(_) if !saved.is_empty() => return Some(saved),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Editors keep their own files beside a project's, and rabbet writes to `target` and `logs`.
+    fn matters(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_source =
+            path.extension().is_some_and(|it| EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
+        let in_folder = self.folders.iter().any(|folder| path.starts_with(folder));
+        let is_placed = in_folder || self.folders.is_empty() || path.parent() == Some(&self.root);
+        !name.starts_with('.') && (is_source && is_placed || in_folder && path.is_dir())
+    }
+}
+
+fn is_within(folder: &Path, root: &Path) -> bool {
+    folder.strip_prefix(root).is_ok_and(|rest| !rest.starts_with(".."))
+}

@@ -1,0 +1,119 @@
+//! Tells a node's own fault from a failure that a real build might not have.
+
+use rabbet_context::NodeOptions;
+use rabbet_jinja::Args;
+use rabbet_manifest::{NodeKind, Resource};
+use rabbet_report::{Diagnostic, Heading, Location};
+use rabbet_sql::{Kind, tokens};
+
+use super::limits::is_refusal;
+use super::parents::Parent;
+use super::{Check, Verdict};
+use crate::run::Phase;
+
+/// A hook with one of these may make what a query then names.
+const MAKING_WORDS: [&str; 5] = ["create", "declare", "attach", "set", "add"];
+
+fn mentions(text: &str, name: &str) -> bool {
+    let (text, name) = (text.to_lowercase(), name.to_lowercase());
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let is_whole = |at: usize| !text[..at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word);
+    !name.is_empty() && text.match_indices(&name).any(|(at, _)| is_whole(at))
+}
+
+impl Check<'_, '_, '_> {
+    /// Why the error proves nothing, if it does not.
+    pub(super) fn doubt(&self, error: &Diagnostic) -> Option<String> {
+        if is_refusal(error) {
+            return Some(error.message.clone());
+        }
+        self.parents.iter().find_map(|parent| self.doubt_of(parent, error)).or_else(|| {
+            let is_of_warehouse = error.heading == Heading::Database;
+            is_of_warehouse.then(|| self.other_sql().or_else(|| self.table_word()).or_else(|| self.hook(error)))?
+        })
+    }
+
+    fn doubt_of(&self, parent: &Parent, error: &Diagnostic) -> Option<String> {
+        let name = format!("{} {}", parent.resource.resource_type(), parent.resource.name());
+        let verdict = parent.finding.as_ref().map(|finding| &finding.verdict);
+        let Some(relation) = &parent.relation else {
+            let is_reported = self.worker.run.is_reported(parent.resource.unique_id());
+            return (is_reported && matches!(verdict, Some(Verdict::Faulty(_)))).then(|| format!("{name} has a fault"));
+        };
+        let state = match (parent.resource, verdict) {
+            (Resource::Source(_), _) if !self.is_made_by_project(parent) => return None,
+            (_, Some(Verdict::Faulty(_))) => "has a fault, and is not built",
+            _ => "is not built",
+        };
+        // Jinja finds no columns in what is absent, and goes on to write SQL that makes no sense.
+        let is_read_by_jinja = self.worker.session.met_absence();
+        let is_named =
+            [&relation.identifier, &relation.schema].into_iter().flatten().any(|it| mentions(&error.message, it));
+        let may_matter = match parent.shape {
+            None => is_named || is_read_by_jinja,
+            Some(_) => is_named && self.is_named_unreplaced(relation.identifier.as_deref().unwrap_or_default()),
+        };
+        let is_function = parent.resource.as_node().is_some_and(|node| node.as_function().is_some());
+        (may_matter && (is_function || self.built_columns(relation).is_none())).then(|| format!("{name} {state}"))
+    }
+
+    /// Whether a source is extracted, or is the relation of one of the project's own nodes.
+    fn is_made_by_project(&self, parent: &Parent) -> bool {
+        let (Resource::Source(source), Some(relation)) = (parent.resource, &parent.relation) else { return false };
+        let (schema, name) = (relation.schema.as_deref(), relation.identifier.as_deref());
+        source.extract.is_some()
+            || schema.zip(name).is_some_and(|(at, name)| self.context.node_built_as(at, name).is_some())
+    }
+
+    /// A stand-in cannot take a relation's place in a string, or in a query that Jinja ran for its rows.
+    fn is_named_unreplaced(&self, identifier: &str) -> bool {
+        let may_read_rows = self.worker.run.workspace.flags().introspect;
+        self.progress.compiled_code().map_or(may_read_rows, |sql| {
+            let mut strings = tokens(sql, self.worker.run.workspace.syntax()).filter(|it| it.kind == Kind::String);
+            strings.any(|text| text.text.contains('.') && mentions(text.text, identifier))
+        })
+    }
+
+    /// What a build sends may not be what was bound.
+    fn other_sql(&self) -> Option<String> {
+        let (globals, name) = (&self.worker.run.workspace.globals, &self.node.config.materialized);
+        if matches!(self.node.kind, NodeKind::Seed { .. }) {
+            return Some("the warehouse has no cast to the type of one of its columns".into());
+        }
+        let own = globals.materialization(name).ok().filter(|it| !globals.is_built_in(&it.package));
+        let is_plain = ["table", "view", "incremental", "snapshot", "test"].contains(&name.as_str());
+        own.filter(|_| !is_plain)
+            .map(|_| format!("its SQL does not bind, but the materialization `{name}` may change it"))
+    }
+
+    fn table_word(&self) -> Option<String> {
+        let parent = self.parents.iter().find(|parent| parent.stand_in().is_some())?;
+        let words = self.context.call_macro("rabbet_table_words", Args::default()).ok()?.to_vec().ok()?;
+        let sql = self.progress.compiled_code()?;
+        let word = words.iter().map(ToString::to_string).find(|word| self.is_used_on_table(sql, word))?;
+        Some(format!("`{word}` needs a real table, and {} is not built as it now stands", parent.resource.name()))
+    }
+
+    /// A word such as `final` is also a name that people give to CTEs.
+    fn is_used_on_table(&self, sql: &str, word: &str) -> bool {
+        let code: Vec<_> = rabbet_sql::code(sql, self.worker.run.workspace.syntax()).collect();
+        let is_word = |token: &rabbet_sql::Token| token.text.trim_matches(['"', '`']).eq_ignore_ascii_case(word);
+        let is_cte = code.windows(3).any(|it| is_word(&it[0]) && it[1].is("as") && it[2].is("("));
+        !is_cte && code.iter().any(is_word)
+    }
+
+    fn hook(&self, error: &Diagnostic) -> Option<String> {
+        let (worker, config, at) = (self.worker, &self.node.config, Location::default());
+        let own = config.pre_hook.iter().map(|hook| (self.context.clone(), hook.sql.as_str()));
+        let of_run = worker.project_hooks(Phase::Start).into_iter();
+        let of_run = of_run.map(|hook| (worker.context(hook.clone(), NodeOptions::default()), hook.raw_code.as_str()));
+        let header = config.text("sql_header").map(|text| (self.context.clone(), text));
+        let culprits = self.culprits(error);
+        own.chain(of_run).chain(header).find_map(|(context, hook)| {
+            let text = worker.statements_of(|| context.render(hook, &at));
+            let name = culprits.iter().find(|name| mentions(&text, name))?;
+            let makes = MAKING_WORDS.iter().any(|word| mentions(&text, word));
+            makes.then(|| format!("it needs `{name}`, which a hook or its `sql_header` may make"))
+        })
+    }
+}
