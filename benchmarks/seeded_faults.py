@@ -62,10 +62,11 @@ class Project(NamedTuple):
         return sorted(found)
 
     def build_errors(self, selection: str) -> list[str]:
-        self.run("build", "--select", selection, "--exclude-resource-type", "unit_test")
+        self.run("build", "--select", selection, "--exclude-resource-type=unit_test", "--indirect-selection=cautious")
         results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
         subprocess.run(self.reset, shell=True, cwd=self.folder, check=True)
-        return [result["message"] for result in results if result["status"] == "error"]
+        # An ephemeral model's error is the message of the children that are skipped for it.
+        return [it["message"] for it in results if it["status"] in ("error", "skipped") and it["message"]]
 
 
 def slipped(code: str, slip: Slip, dice: random.Random) -> str | None:

@@ -9,4 +9,4 @@
   {% do return(columns) %}
 {% endmacro %}
 
-{% macro duckdb__rabbet_table_words() %}{% do return(['rowid']) %}{% endmacro %}
+{% macro duckdb__rabbet_table_words() %}{% do return(['rowid', 'pivot']) %}{% endmacro %}

@@ -11,7 +11,7 @@ const troubleSection = () => {
   const rows = ran.map(({ id }) => [stepName(id), entriesOf(entryById.get(id)?.test?.subjects ?? []).map(linkTo), outcomeBadge(id)]);
   const uncompiled = shownEntries.filter((entry) => entry.compile_error && !ran.some((step) => step.id === entry.id));
   rows.push(...uncompiled.map((entry) => [linkTo(entry), [], badge({ outcome: "failed", label: "does not compile" })]));
-  return rows.length > 0 && section("Needs attention", table(["Name", "Tests", "Status"], rows));
+  return rows.length > 0 && section("Needs attention", table(["Name", "A test of", "Status"], rows));
 };
 
 /** @type {() => HTMLElement} */

@@ -52,10 +52,16 @@ const plural = (kind) => `${kind.replace("_", " ").replace(/is$/, "e").replace(/
 /** @type {(entry: Entry) => string} */
 const nameOf = (entry) => (entry.is_hidden ? `a hidden ${entry.kind}` : entry.name);
 
+/**
+ * A long name wraps after an underscore, and not inside a word.
+ * @type {(name: string) => Child[]}
+ */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((word) => [word, name.length > 20 && html("wbr")]);
+
 /** @type {(entry: Entry) => HTMLElement} */
 const linkTo = (entry) => {
   const attributes = { class: "entry", "data-kind": entry.kind };
-  const parts = [html("i"), html("span", {}, nameOf(entry))];
+  const parts = [html("i"), html("span", {}, breakable(nameOf(entry)))];
   return entry.is_hidden ? html("span", attributes, parts) : html("a", { ...attributes, href: address(entry.kind, entry.id) }, parts);
 };
 

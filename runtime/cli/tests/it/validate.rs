@@ -242,3 +242,41 @@ fn a_watch_checks_what_each_save_affects() {
     assert!(save("models/apart.sql", "select revenue from {{ ref('daily') }}").contains("passed: 3, faulty: 0"));
     assert!(save("models/new.sql", "select 1 as n").contains("passed: 4"));
 }
+
+#[test]
+fn a_pivot_takes_its_columns_from_the_built_table() {
+    let project = shop(Project::on_duckdb())
+        .with_table_model("wide", "pivot {{ ref('orders') }} on placed_on using sum(amount)")
+        .with_table_model("picked", "select \"2024-01-31\" as day from (pivot {{ ref('orders') }} on placed_on)")
+        .with_model("narrow", "select \"2024-01-31\" as day from {{ ref('wide') }}");
+    project.rabbet("validate").exits_with(0).prints("narrow: model wide is not built");
+    project.rabbet("build").exits_with(0);
+    project.rabbet("validate").exits_with(0).prints("passed: 5");
+}
+
+#[test]
+fn on_mysql_each_family_of_types_stands_in() {
+    let columns = "1 as n, 1.5 as exact, 1e0 as float_n, now() as at, curdate() as day, curtime() as hour, 'a' as word, \
+        null as nothing, b'1' as bits, unhex('61') as bytes, json_object() as fields";
+    let project = Project::on_mysql()
+        .with_model("kinds", &format!("select {columns}"))
+        .with_model("copy", "select * from {{ ref('kinds') }}")
+        .with_model("slip", "select n,\n  wrod from {{ ref('copy') }}");
+    project
+        .rabbet("validate")
+        .exits_with(1)
+        .prints("slip.sql:2:3")
+        .prints("mean `word`?")
+        .prints("passed: 2, faulty: 1");
+}
+
+#[test]
+fn with_defer_an_unselected_parent_is_read_from_the_other_environment() {
+    let project = shop(Project::on_duckdb());
+    project.rabbet("build --target-path prod").exits_with(0);
+    let project = project.with_profile(serde_json::json!({"schema": "dev"}));
+    project.rewrite_model("orders", "select nothing");
+    project.rabbet("validate -s daily --defer --state prod").exits_with(0).prints("passed: 1");
+    project.rewrite_model("orders", &ORDERS.replace("amount", "revenue"));
+    project.rabbet("validate -s state:modified+ --defer --state prod").exits_with(1).prints("in model daily");
+}

@@ -42,6 +42,7 @@ pub fn watch(invocation: &Invocation, cancel: &CancelHandle) -> Result<Outcome> 
         if let Err(error) = checked.and(closed) {
             Event::CommandFailed { error }.emit();
             current = None;
+            saves.follow_all_if_none()?;
         }
         log::print("Watching for saved files. Ctrl-C stops.");
         let Some(next) = saves.wait(cancel) else { return Ok(Outcome::Done) };
@@ -59,7 +60,7 @@ impl<'a> Watch<'a> {
         let workspace = Workspace::load(invocation.clone())?;
         let warehouse = Arc::downgrade(&workspace.warehouse);
         cancel.on_cancel(move || warehouse.upgrade().iter().for_each(|warehouse| warehouse.cancel_all()));
-        saves.follow(&workspace.packages)?;
+        saves.follow(&workspace.packages, &workspace.target_dir)?;
         let scope = Task { workspace: &workspace, retry: None, cancel }.validation_scope()?;
         Ok(Self { workspace, scope, findings, cancel })
     }

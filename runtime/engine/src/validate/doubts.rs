@@ -24,6 +24,9 @@ fn mentions(text: &str, name: &str) -> bool {
 impl Check<'_, '_, '_> {
     /// Why the error proves nothing, if it does not.
     pub(super) fn doubt(&self, error: &Diagnostic) -> Option<String> {
+        if self.worker.run.is_stopping() {
+            return Some("the command was stopped first".into());
+        }
         if is_refusal(error) {
             return Some(error.message.clone());
         }
