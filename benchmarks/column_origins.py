@@ -39,7 +39,8 @@ def by_sqlglot(sql: str, columns: list[str], schema: Json, dialect: str) -> dict
     query = qualify(parse_one(sql, dialect=dialect), schema=schema, dialect=dialect, validate_qualify_columns=False)
     scope, found = build_scope(query), {}
     for column in columns:
-        root = lineage(exp.column(column, quoted=True), query, schema, None, dialect, scope, False, copy=False)
+        quoted = exp.column(column, quoted=True)
+        root = lineage(quoted, query, schema, dialect=dialect, scope=scope, trim_selects=False, copy=False)
         leaves = [(step.source, step.name) for step in root.walk() if isinstance(step.source, exp.Table)]
         found[column] = {(it.db, it.name, name.rsplit(".")[-1].strip('"').lower()) for it, name in leaves if it.db}
     return found

@@ -61,12 +61,19 @@ class Project(NamedTuple):
                 found.append(Model(node["name"], root / node["original_file_path"]))
         return sorted(found)
 
-    def build_errors(self, selection: str) -> list[str]:
-        self.run("build", "--select", selection, "--exclude-resource-type=unit_test", "--indirect-selection=cautious")
+    def results(self, *arguments: str) -> list[tuple[str, str | None]]:
+        self.run(*arguments, "--indirect-selection", "cautious")
         results = json.loads((self.folder / "target/run_results.json").read_text())["results"]
+        return [(result["status"], result["message"]) for result in results]
+
+    def build_errors(self, selection: str) -> list[str]:
+        results = self.results("build", "--select", selection, "--exclude-resource-type", "unit_test")
+        # A test that fails hides the errors of the models after it.
+        if any(status == "fail" for status, _ in results):
+            results += self.results("run", "--select", selection)
         subprocess.run(self.reset, shell=True, cwd=self.folder, check=True)
         # An ephemeral model's error is the message of the children that are skipped for it.
-        return [it["message"] for it in results if it["status"] in ("error", "skipped") and it["message"]]
+        return [message for status, message in results if status in ("error", "skipped") and message]
 
 
 def slipped(code: str, slip: Slip, dice: random.Random) -> str | None:
@@ -82,7 +89,7 @@ def judge(project: Project, model: Model, flags: list[str]) -> tuple[str, str]:
     validation = project.run("validate", *flags)
     errors = project.build_errors(f"@{model.name}")
     if validation.returncode:
-        return ("found", "") if errors else ("false alarm", validation.stdout[-1500:])
+        return ("found", "") if errors else ("false alarm", validation.stdout.partition(" Error in ")[2][:500])
     if not errors:
         return "harmless", ""
     failed = re.search(r" in \w+ (\w+)", errors[0])

@@ -55,7 +55,10 @@ def main(rabbet: Path, project: Path, model: Path, column: str) -> None:
     print(f"validate: {whole:.2f} s. Its {len(sent)} statements in psql: {floor:.2f} s. Ratio: {whole / floor:.2f}")
 
     code = model.read_text()
-    for label, edited in [("keeps", code + "\n-- edited"), ("changes", " as renamed".join(code.rsplit(f" as {column}", 1)))]:
+    for label, edited in [
+        ("keeps", code + "\n-- edited"),
+        ("changes", " as renamed".join(code.rsplit(f" as {column}", 1))),
+    ]:
         times = saves(rabbet, project, model, [edited, code])
         print(f"A save that {label} the columns: {statistics.median(times):.3f} s, and at most {max(times):.3f} s")
 

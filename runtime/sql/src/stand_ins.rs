@@ -11,6 +11,21 @@ use crate::names::dotted_names;
 /// As in `database.schema.table`.
 const MOST_PARTS: usize = 3;
 
+/// Words that follow a table in some dialects, and that nobody takes for an alias.
+const UNRESERVED_CLAUSES: [&str; 11] = [
+    "anti",
+    "any",
+    "array",
+    "asof",
+    "cluster",
+    "distribute",
+    "global",
+    "match_recognize",
+    "positional",
+    "semi",
+    "settings",
+];
+
 pub struct Substituted {
     pub sql: String,
     /// For each change in order, its range in the old text and in the new.
@@ -43,11 +58,18 @@ pub fn with_stand_ins<'q>(
         else {
             continue;
         };
+        let rest = &sql[table.end()..];
+        let next = code(rest, syntax).next().map_or("", |token| token.text);
+        // A call of a table function.
+        if next == "(" {
+            continue;
+        }
         new.push_str(&sql[copied..names[0].start]);
-        let (start, rest) = (new.len(), &sql[table.end()..]);
-        if code(rest, syntax).next().is_some_and(|next| next.is(".")) {
+        let start = new.len();
+        if next == "." {
             new.push_str(table.text);
-        } else if starts_with_alias(rest, syntax) {
+        } else if starts_with_alias(rest, syntax) && !UNRESERVED_CLAUSES.iter().any(|it| next.eq_ignore_ascii_case(it))
+        {
             new.extend(["(", query, ") "]);
         } else {
             new.extend(["(", query, ") as ", table.text]);
@@ -87,6 +109,7 @@ mod tests {
     fn a_subquery_keeps_the_tables_name_unless_it_has_an_alias() {
         assert_eq!(replaced(r#"select t.a from "d"."s"."t" where b"#).sql, r#"select t.a from (q) as "t" where b"#);
         assert_eq!(replaced("from s.t x join s.t as y using (a)").sql, "from (q)  x join (q)  as y using (a)");
+        assert_eq!(replaced("from s.t asof join s.t(1)").sql, "from (q) as t asof join s.t(1)");
         assert_eq!(replaced("select d.s.t.a, s.t.*, 's.t' from s.t").sql, "select t.a, t.*, 's.t' from (q) as t");
     }
 

@@ -83,7 +83,11 @@ class Warehouse:
             sql,
             lambda it: information(name_of(it)[2], relations, sql) if name_of(it)[1] == "information_schema" else it,
         )
-        return replace(HISTORY, sql, self.history).replace("= current_user()", "= 'owner'").replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
+        return (
+            replace(HISTORY, sql, self.history)
+            .replace("= current_user()", "= 'owner'")
+            .replace("parquet.`/Volumes/", f"parquet.`{self.folder}/Volumes/")
+        )
 
     def history(self, target: str, most: str) -> str:
         table = self.storage.held(name_of(target))
@@ -139,7 +143,9 @@ class Warehouse:
             listed = [{"name": it.name, "type": {"name": it.type}, "comment": it.comment} for it in columns]
             return texts("json_metadata", [[json.dumps({"columns": listed})]])
         if parts := match("describe query (.*)", sql):
-            return texts("col_name data_type comment", [(it.name, it.type, None) for it in self.storage.columns(parts[0])])
+            return texts(
+                "col_name data_type comment", [(it.name, it.type, None) for it in self.storage.columns(parts[0])]
+            )
         if parts := match(f"describe detail ({NAME})", sql):
             files = Path(held(name_of(parts[0])).location).rglob("*.parquet")
             return texts("format sizeInBytes", [("delta", str(sum(file.stat().st_size for file in files)))])

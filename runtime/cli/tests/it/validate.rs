@@ -175,13 +175,14 @@ fn what_it_cannot_check_is_listed_and_does_not_pass() {
                 "{{ config(pre_hook='create table main.aside as select 1 as n') }} select n from main.aside",
             )
             .with_file("models/scored.py", "def model(dbt, session):\n    return dbt.ref('orders')")
+            .with_model("by_name", "select id from main.orders")
             .with_model("ranked", "select score from {{ ref('scored') }}");
-        let run = project.rabbet("validate").exits_with(0).prints("passed: 2, faulty: 0, not checked: 6.");
+        let run = project.rabbet("validate").exits_with(0).prints("passed: 2, faulty: 0, not checked: 7.");
         run.prints("reads: its Jinja reads rows")
             .prints("hooked: it needs `aside`")
             .prints("ranked: model scored is not built");
         project.rabbet("validate --warn-error").exits_with(1);
-        project.rabbet("validate --introspect").exits_with(0).prints("passed: 3, faulty: 0, not checked: 5.");
+        project.rabbet("validate --introspect").exits_with(0).prints("passed: 3, faulty: 0, not checked: 6.");
         assert_eq!(relations(&project), [["raw"]]);
 
         project.write("models/reads.sql", asking("'select max(idd) from ' ~ source('app', 'raw')"));

@@ -118,8 +118,8 @@ impl<'a> Run<'a> {
         selected.sort_unstable();
         let ids = selected.iter().map(|node| workspace.graph.id(*node).to_owned()).collect();
         let extracts = Arc::new(workspace.extracts(&selected));
-        let to_cancel = extracts.clone();
-        cancel.on_cancel(move || to_cancel.cancel_all());
+        let to_cancel = Arc::downgrade(&extracts);
+        cancel.on_cancel(move || to_cancel.upgrade().iter().for_each(|extracts| extracts.cancel_all()));
         Self {
             extracts,
             workspace,

@@ -1,10 +1,11 @@
 //! Tells a node's own fault from a failure that a real build might not have.
 
 use rabbet_context::NodeOptions;
+use rabbet_contract::Descriptor;
 use rabbet_jinja::Args;
 use rabbet_manifest::{NodeKind, Resource};
 use rabbet_report::{Diagnostic, Heading, Location};
-use rabbet_sql::{Kind, tokens};
+use rabbet_sql::{Kind, Token, dotted_names};
 
 use super::limits::is_refusal;
 use super::parents::Parent;
@@ -13,6 +14,10 @@ use crate::run::Phase;
 
 /// A hook with one of these may make what a query then names.
 const MAKING_WORDS: [&str; 5] = ["create", "declare", "attach", "set", "add"];
+
+/// Those that build from the node's SQL as it is.
+const PLAIN_MATERIALIZATIONS: &str =
+    "table view incremental ephemeral snapshot test materialized_view dynamic_table external";
 
 fn mentions(text: &str, name: &str) -> bool {
     let (text, name) = (text.to_lowercase(), name.to_lowercase());
@@ -30,10 +35,14 @@ impl Check<'_, '_, '_> {
         if is_refusal(error) {
             return Some(error.message.clone());
         }
-        self.parents.iter().find_map(|parent| self.doubt_of(parent, error)).or_else(|| {
-            let is_of_warehouse = error.heading == Heading::Database;
-            is_of_warehouse.then(|| self.other_sql().or_else(|| self.table_word()).or_else(|| self.hook(error)))?
-        })
+        let of_parent = self.parents.iter().find_map(|parent| self.doubt_of(parent, error));
+        if of_parent.is_some() || error.heading != Heading::Database {
+            return of_parent;
+        }
+        self.other_sql()
+            .or_else(|| self.unreferenced_node(error))
+            .or_else(|| self.table_word())
+            .or_else(|| self.hook(error))
     }
 
     fn doubt_of(&self, parent: &Parent, error: &Diagnostic) -> Option<String> {
@@ -68,25 +77,41 @@ impl Check<'_, '_, '_> {
             || schema.zip(name).is_some_and(|(at, name)| self.context.node_built_as(at, name).is_some())
     }
 
-    /// A stand-in cannot take a relation's place in a string, or in a query that Jinja ran for its rows.
+    /// A stand-in cannot take a relation's place in a string, in a call, or in a query that Jinja ran for its rows.
     fn is_named_unreplaced(&self, identifier: &str) -> bool {
-        let may_read_rows = self.worker.run.workspace.flags().introspect;
-        self.progress.compiled_code().map_or(may_read_rows, |sql| {
-            let mut strings = tokens(sql, self.worker.run.workspace.syntax()).filter(|it| it.kind == Kind::String);
-            strings.any(|text| text.text.contains('.') && mentions(text.text, identifier))
+        let workspace = self.worker.run.workspace;
+        self.progress.compiled_code().map_or(workspace.flags().introspect, |sql| {
+            let code: Vec<_> = rabbet_sql::code(sql, workspace.syntax()).collect();
+            let is_in_string =
+                |it: &Token| it.kind == Kind::String && it.text.contains('.') && mentions(it.text, identifier);
+            let is_called = |it: &[Token]| it[0].is(".") && mentions(it[1].text, identifier) && it[2].is("(");
+            code.iter().any(is_in_string) || code.windows(3).any(is_called)
         })
     }
 
     /// What a build sends may not be what was bound.
     fn other_sql(&self) -> Option<String> {
-        let (globals, name) = (&self.worker.run.workspace.globals, &self.node.config.materialized);
+        let name = self.node.config.materialized.as_str();
         if matches!(self.node.kind, NodeKind::Seed { .. }) {
             return Some("the warehouse has no cast to the type of one of its columns".into());
         }
-        let own = globals.materialization(name).ok().filter(|it| !globals.is_built_in(&it.package));
-        let is_plain = ["table", "view", "incremental", "snapshot", "test"].contains(&name.as_str());
-        own.filter(|_| !is_plain)
-            .map(|_| format!("its SQL does not bind, but the materialization `{name}` may change it"))
+        let reason = || format!("its SQL does not bind, but the materialization `{name}` may change it");
+        (!PLAIN_MATERIALIZATIONS.split(' ').any(|plain| plain == name)).then(reason)
+    }
+
+    /// Some projects read a node's table without a `ref`, and rely on the order of the build.
+    fn unreferenced_node(&self, error: &Diagnostic) -> Option<String> {
+        let workspace = self.worker.run.workspace;
+        let Descriptor { syntax, relations, .. } = &**workspace.warehouse.descriptor();
+        let names = dotted_names(self.progress.compiled_code()?, syntax, relations, relations.letter_case);
+        names.iter().find_map(|(_, parts)| {
+            let [schema, name] =
+                parts.last_chunk().filter(|parts| parts.iter().any(|it| mentions(&error.message, it)))?;
+            let node = self.context.node_built_as(schema, name).filter(|node| node.unique_id != self.node.unique_id)?;
+            let is_parent = self.parents.iter().any(|parent| parent.resource.unique_id() == node.unique_id);
+            let is_absent = !is_parent && self.built_columns(&workspace.globals.node_relation(node)).is_none();
+            is_absent.then(|| format!("it reads {} without a `ref`, and that is not built", node.subject()))
+        })
     }
 
     fn table_word(&self) -> Option<String> {
@@ -100,7 +125,7 @@ impl Check<'_, '_, '_> {
     /// A word such as `final` is also a name that people give to CTEs.
     fn is_used_on_table(&self, sql: &str, word: &str) -> bool {
         let code: Vec<_> = rabbet_sql::code(sql, self.worker.run.workspace.syntax()).collect();
-        let is_word = |token: &rabbet_sql::Token| token.text.trim_matches(['"', '`']).eq_ignore_ascii_case(word);
+        let is_word = |token: &Token| token.text.trim_matches(['"', '`']).eq_ignore_ascii_case(word);
         let is_cte = code.windows(3).any(|it| is_word(&it[0]) && it[1].is("as") && it[2].is("("));
         !is_cte && code.iter().any(is_word)
     }

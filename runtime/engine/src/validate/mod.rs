@@ -95,7 +95,9 @@ impl Worker<'_, '_> {
             progress: NodeProgress::default(),
         }
         .conclude();
-        let outcome = finding.outcome();
+        // A parent that was not selected must not set off `--fail-fast`.
+        let is_reported = self.run.is_reported(&node.unique_id);
+        let outcome = if is_reported { finding.outcome() } else { NodeOutcome::of(Status::Success) };
         findings.0.lock().insert(node.unique_id.clone(), Arc::new(finding));
         Ok(outcome)
     }
