@@ -13,4 +13,4 @@ steps:
   - {run: validate, prints: ["passed: 4, faulty: 0"]}
   - run: build
   - write: {models/pets.sql: "select id, kind, weight * 2 as twice, born_on, is_tame from {{ ref('raw') }}"}
-  - {run: validate, exit: 1, prints: [in model totals, "`doubled` is no longer a column of pets", "faulty: 1"]}
+  - {run: validate, exit: 1, prints: ["models/totals.sql:1:", "`doubled` is no longer a column of pets", "faulty: 1"]}

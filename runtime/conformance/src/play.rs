@@ -89,8 +89,9 @@ fn judge_run(run: &Run, ran: &Transcript) -> Result<(), Box<Failure>> {
             return fail(node, format!("`{node}` sent {found} statements, not {wanted}"));
         }
     }
-    match run.prints.iter().find(|text| !ran.output.to_lowercase().contains(&text.to_lowercase())) {
-        Some(text) => fail("", format!("the output lacks `{text}`:\n{}", ran.output)),
+    let output = ran.output.clone() + &ran.printed.join("\n");
+    match run.prints.iter().find(|text| !output.to_lowercase().contains(&text.to_lowercase())) {
+        Some(text) => fail("", format!("the output lacks `{text}`:\n{output}")),
         None => Ok(()),
     }
 }

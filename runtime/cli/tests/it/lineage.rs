@@ -97,3 +97,14 @@ fn a_last_run_with_no_reasons_is_still_drawn() {
     project.rabbet("docs generate").exits_with(0);
     assert!(project.read("target/index.html").contains(r#""message":"kept""#));
 }
+
+#[test]
+fn a_secret_in_a_name_stays_out_in_any_letter_case() {
+    let project = Project::on_duckdb().with_model("named", "select {{ var('key') }} from {{ var('key') }}.absent");
+    let secret = [("DBT_ENV_SECRET_KEY", "Hidden_Word")];
+    project.rabbet_with_env("docs generate --vars '{key: Hidden_Word}'", &secret).exits_with(0);
+    assert!(project.read("target/column_lineage.json").contains("absent"));
+    for file in ["target/column_lineage.json", "target/index.html"] {
+        assert!(!project.read(file).to_lowercase().contains("hidden_word"), "{file}");
+    }
+}

@@ -57,8 +57,10 @@ impl Workspace {
     /// With `as_static`, it is also written under the name that dbt gives its one-file page.
     pub fn write_docs_page(&self, catalog: &Catalog, compiled: &CompiledCode, as_static: bool) -> Result<PathBuf> {
         let lineage = &self.column_lineage(compiled, catalog);
-        let path = self.target_dir.join(COLUMN_LINEAGE_FILE);
-        rabbet_files::write_atomically(&path, |writer| Ok(serde_json::to_writer(writer, lineage)?))?;
+        if self.flags().write_json {
+            let path = self.target_dir.join(COLUMN_LINEAGE_FILE);
+            rabbet_files::write_atomically(&path, |writer| Ok(serde_json::to_writer(writer, lineage)?))?;
+        }
 
         let columns = self.manifest.resources().filter_map(|it| Some((it.unique_id(), catalog.columns(it)?)));
         let observed =

@@ -16,6 +16,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use catalog::Catalog;
+pub use placeholders::without_secrets;
 use rabbet_manifest::{Compiled, DBT_VERSION, Map};
 use rabbet_report::{Event, Result, mask_secrets};
 pub use run_results::{EarlierResult, EarlierRun};

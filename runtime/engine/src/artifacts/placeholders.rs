@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use rabbet_report::{SECRET_PREFIX, SecretVariable, register_name, secret_variables};
+use rabbet_report::{SECRET_PREFIX, SecretVariable, mask_secrets, register_name, secret_variables};
 use regex::{Captures, Regex};
 
 const CHECK_DIGITS: usize = 4;
@@ -28,6 +28,13 @@ pub fn hide(text: &mut String, secrets: &[SecretVariable]) {
     for (place, secret) in found.into_iter().rev() {
         text.replace_range(place.clone(), &format!("${{{}:{}}}", secret.name, check_digits(&text[place])));
     }
+}
+
+/// For words from compiled SQL, whose letter case reading may have changed.
+pub fn without_secrets(text: String) -> String {
+    let mut text = mask_secrets(&text).into_owned();
+    hide(&mut text, &secret_variables());
+    text
 }
 
 /// Puts values back into a JSON text. A placeholder stays if its variable is unset, or has another value now.

@@ -9,16 +9,14 @@ use rabbet_context::CTE_PREFIX;
 use rabbet_docs::{ColumnId, ColumnLineage, NodeLineage, Parents};
 use rabbet_graph::NodeIndex;
 use rabbet_manifest::{Language, Node, NodeKind, Resource};
-use rabbet_report::mask_secrets;
 use rabbet_sql::{Lineage, Origins, Reader};
 pub use tree::ColumnTree;
 
-use crate::artifacts::Catalog;
+use crate::artifacts::{Catalog, without_secrets};
 use crate::commands::CompiledCode;
 use crate::workspace::Workspace;
 
 struct Tracer<'a> {
-    workspace: &'a Workspace,
     reader: Reader,
     /// By schema and name in lower case, each with its database. An ephemeral model is in no schema.
     named: HashMap<[String; 2], Vec<(Option<String>, &'a str)>>,
@@ -29,7 +27,7 @@ impl Workspace {
     /// A node that is not among those compiled has only the catalog's columns.
     pub fn column_lineage(&self, compiled: &CompiledCode, catalog: &Catalog) -> ColumnLineage {
         let reader = Reader::new(self.warehouse.descriptor());
-        let mut tracer = Tracer { workspace: self, reader, named: HashMap::new(), lineage: ColumnLineage::default() };
+        let mut tracer = Tracer { reader, named: HashMap::new(), lineage: ColumnLineage::default() };
         let has_columns =
             |it: &Resource| matches!(it, Resource::Source(_)) || it.as_node().is_some_and(|it| it.is_refable());
         let resources: Vec<_> = self.resources(&self.parents_first()).filter(has_columns).collect();
@@ -77,6 +75,10 @@ fn untraced(resource: Resource, built: Option<Vec<String>>, reason: &str) -> Nod
     NodeLineage { columns, unknown, rows: parents }
 }
 
+fn unfollowed(what: &str) -> String {
+    without_secrets(format!("rabbet cannot follow {what}"))
+}
+
 impl<'a> Tracer<'a> {
     fn add_names(&mut self, resource: Resource<'a>) {
         let mut add = |database: &Option<String>, schema: &str, name: &str| {
@@ -110,7 +112,7 @@ impl<'a> Tracer<'a> {
             let parent = self.lineage.0.get(self.node_named(parts, node)?).filter(|it| it.unknown.is_none())?;
             Some(parent.columns.iter().map(|(name, _)| name.clone()).collect())
         };
-        self.reader.lineage(sql, &columns_of).map_err(|error| mask_secrets(&format!("its SQL {error}")).into_owned())
+        self.reader.lineage(sql, &columns_of).map_err(|error| without_secrets(format!("its SQL {error}")))
     }
 
     fn parents(&self, node: &Node, origins: Origins) -> Parents {
@@ -119,13 +121,8 @@ impl<'a> Tracer<'a> {
         };
         Parents {
             known: origins.known.into_iter().filter_map(column).collect(),
-            unknown: origins.unknown.map(|it| self.unfollowed(it)),
+            unknown: origins.unknown.map(|it| unfollowed(&it)),
         }
-    }
-
-    fn unfollowed(&self, mut what: String) -> String {
-        self.workspace.secrets.hide_in_name(&mut what);
-        mask_secrets(&format!("rabbet cannot follow {what}")).into_owned()
     }
 
     /// The catalog spells the names, and has those that the engine makes up.
@@ -145,15 +142,16 @@ impl<'a> Tracer<'a> {
         Lineage { outputs, unknown, rows }: Lineage,
         built: Option<Vec<String>>,
     ) -> NodeLineage {
-        let (unknown, names) = (unknown.map(|what| self.unfollowed(what)), built.as_deref().unwrap_or_default());
+        let (unknown, names) = (unknown.map(|what| unfollowed(&what)), built.as_deref().unwrap_or_default());
         let spelled = |name: &String| {
             names.iter().find(|it| *it == name).or_else(|| names.iter().find(|it| it.eq_ignore_ascii_case(name)))
         };
         let (count, mut columns, mut has_unnamed) = (outputs.len(), Vec::new(), false);
         for (position, output) in outputs.into_iter().enumerate() {
             let by_place = names.get(position).filter(|_| unknown.is_none() && names.len() >= count);
-            match output.name.as_ref().map(|name| spelled(name).unwrap_or(name)).or(by_place) {
-                Some(name) => columns.push((name.clone(), self.parents(node, output.origins))),
+            let name = output.name.map(|name| spelled(&name).cloned().unwrap_or_else(|| without_secrets(name)));
+            match name.or(by_place.cloned()) {
+                Some(name) => columns.push((name, self.parents(node, output.origins))),
                 None => has_unnamed = true,
             }
         }

@@ -78,7 +78,7 @@ fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
     lay(&project, "common", ".");
     lay(&project, warehouse, ".");
     if tool == "rabbet" {
-        validates_before_any_build(output);
+        project.rabbet("adapter test --select basics/validate").exits_with(0).prints("1 passed");
     }
     [1, 2].map(|batch| {
         let (earlier, variables) = (journal(&who).len(), format!("{{batch: {batch}}}"));
@@ -108,18 +108,6 @@ fn builds(warehouse: &str, tool: &str, output: &Value) -> [Build; 2] {
         let sign_ins = sent.iter().filter(|entry| entry.kind == "sign_in").count();
         Build { facts, billed: sent.into_iter().filter(|it| it.is_billed).map(|it| it.text).collect(), sign_ins }
     })
-}
-
-fn validates_before_any_build(output: &Value) {
-    project_on(output)
-        .with_file("seeds/raw.csv", "id,kind,weight,born_on,is_tame\n1,cat,3.5,2024-01-31,true\n")
-        .with_model("pets", "select id, kind, weight * 2 as doubled, born_on, is_tame from {{ ref('raw') }}")
-        .with_model("sums", "select upper(max(kind)) as label, sum(doubled) as total, max(born_on) as latest from {{ ref('pets') }} where is_tame")
-        .with_model("slipped", "select id,\n  dobled\nfrom {{ ref('pets') }}")
-        .rabbet("validate")
-        .exits_with(1)
-        .prints("models/slipped.sql:2:")
-        .prints("passed: 3, faulty: 1, not checked: 0");
 }
 
 pub fn dbt(warehouse: &str, project: &Project, arguments: &[&str]) -> Command {

@@ -37,6 +37,7 @@ fn a_new_adapter_builds_installs_passes_and_runs_a_project() {
     workshop.rabbet("adapter install plain/plain.wasm").exits_with(0);
     // The standard has no `datediff`, so that is left to the author.
     workshop.rabbet("adapter test --exclude macros/dates").exits_with(0).prints("pass  property/two-keys");
+    workshop.rabbet("validate").exits_with(2).prints("`validate` is not supported").prints("__rabbet_describe_query");
     workshop.rabbet("build").exits_with(0);
     assert_eq!(workshop.0.rows("select total from total"), [["3"]]);
 }
