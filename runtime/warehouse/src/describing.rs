@@ -101,7 +101,7 @@ impl Session {
             error.in_sql = error.in_sql.take().and_then(|place| {
                 // What is left open is noticed only after the query's end.
                 let last = written.floor_char_boundary(written.trim_end().len().saturating_sub(1));
-                let within = place.offset.saturating_sub(place.sql.find(query.sql.trim_end())?);
+                let within = place.offset.checked_sub(place.sql.find(query.sql.trim_end())?)?;
                 Some(SqlPlace { file: None, sql: written.to_owned(), offset: query.original_offset(within).min(last) })
             });
             error

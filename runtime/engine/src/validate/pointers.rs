@@ -19,7 +19,7 @@ impl Check<'_, '_, '_> {
         if let (Heading::Database, Some(compiled)) = (error.heading, &mut progress.compiled) {
             let culprits = self.culprits(&error);
             error.in_sql = error.in_sql.take().or_else(|| place_of(compiled, self.first_use(culprits.first()?)?));
-            error.hint = culprits.first().and_then(|name| self.suggestion(name)).or(error.hint.take());
+            error.hint = culprits.iter().take(2).find_map(|name| self.suggestion(name)).or(error.hint.take());
             // Without the file, the error shows the statement instead.
             _ = run.workspace.write_compiled(self.node, None, Arc::make_mut(compiled));
         }
