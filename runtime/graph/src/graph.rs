@@ -91,6 +91,10 @@ impl Graph {
         &self.dag.children[node]
     }
 
+    pub fn parents_first(&self) -> Vec<NodeIndex> {
+        self.dag.topological_order()
+    }
+
     /// These nodes, and all that they depend on.
     pub fn upstream(&self, nodes: &[NodeIndex]) -> Vec<NodeIndex> {
         self.reached(nodes, &self.dag.parents)

@@ -49,7 +49,7 @@ impl<'a> Task<'a> {
     pub(super) fn compile_each(self, nodes: &[NodeIndex], writes_artifacts: bool) -> Result<CompiledNodes<'a>> {
         let workspace = self.workspace;
         let nodes = nodes.iter().copied().filter(|node| workspace.graph.resource_type(*node) != ResourceType::Source);
-        let mut finished = match writes_artifacts {
+        let finished = match writes_artifacts {
             true => self.run(Job::Document, nodes.collect(), Order::Dependencies)?,
             false => {
                 Run::new(workspace, Job::Document, nodes.collect(), None, self.cancel).perform(Order::Dependencies)
@@ -66,8 +66,7 @@ impl<'a> Task<'a> {
             compiled.errors.extend(result.outcome.error.as_ref().filter(is_new).cloned());
         }
         if writes_artifacts && compiled.errors.is_empty() {
-            finished.results.retain(|result| !result.is_ephemeral() || !workspace.flags().select.is_empty());
-            workspace.write_run_results(&finished.results.iter().collect::<Vec<_>>(), finished.seconds)?;
+            self.record_reading(finished.results, finished.seconds)?;
         }
         Ok(compiled)
     }

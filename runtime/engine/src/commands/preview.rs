@@ -16,14 +16,19 @@ pub(super) const COMPILED_TYPES: [ResourceType; 7] = [Model, Test, Snapshot, Ana
 impl<'a> Task<'a> {
     /// Runs a job that ends at its first error, and writes its results.
     fn read_nodes(self, job: Job, nodes: Vec<NodeIndex>) -> Result<Vec<NodeResult<'a>>> {
-        let mut finished = self.run(job, nodes, Order::Dependencies)?;
+        let finished = self.run(job, nodes, Order::Dependencies)?;
         if let Some(error) = finished.error.or_else(|| finished.results.iter().find_map(|it| it.outcome.error.clone()))
         {
             return Err(error);
         }
-        finished.results.retain(|result| !result.is_ephemeral() || !self.workspace.flags().select.is_empty());
-        self.workspace.write_run_results(&finished.results.iter().collect::<Vec<_>>(), finished.seconds)?;
-        Ok(finished.results)
+        self.record_reading(finished.results, finished.seconds)
+    }
+
+    /// Writes `run_results.json`, and gives what it holds. An ephemeral model is in it only under `--select`.
+    pub(super) fn record_reading(self, mut results: Vec<NodeResult<'a>>, seconds: f64) -> Result<Vec<NodeResult<'a>>> {
+        results.retain(|result| !result.is_ephemeral() || !self.workspace.flags().select.is_empty());
+        self.workspace.write_run_results(&results.iter().collect::<Vec<_>>(), seconds)?;
+        Ok(results)
     }
 
     /// Whether the user asked for this very node, as opposed to its tests or its relatives.

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 use rabbet_context::CTE_PREFIX;
 use rabbet_docs::{ColumnId, ColumnLineage, NodeLineage, Parents};
-use rabbet_graph::NodeIndex;
 use rabbet_manifest::{Language, Node, NodeKind, Resource};
 use rabbet_sql::{Lineage, Origins, Reader};
 pub use tree::ColumnTree;
@@ -30,7 +29,7 @@ impl Workspace {
         let mut tracer = Tracer { reader, named: HashMap::new(), lineage: ColumnLineage::default() };
         let has_columns =
             |it: &Resource| matches!(it, Resource::Source(_)) || it.as_node().is_some_and(|it| it.is_refable());
-        let resources: Vec<_> = self.resources(&self.parents_first()).filter(has_columns).collect();
+        let resources: Vec<_> = self.resources(&self.graph.parents_first()).filter(has_columns).collect();
         for resource in &resources {
             let built =
                 catalog.columns(*resource).map(|columns| Vec::from_iter(columns.iter().map(|it| it.name.to_owned())));
@@ -49,20 +48,6 @@ impl Workspace {
             tracer.record(node, traced);
         }
         tracer.lineage
-    }
-
-    fn parents_first(&self) -> Vec<NodeIndex> {
-        let graph = &self.graph;
-        let mut waiting: Vec<_> = (0..graph.ids().len()).map(|node| graph.parents(node).len()).collect();
-        let (mut order, mut done) = (Vec::from_iter((0..waiting.len()).filter(|node| waiting[*node] == 0)), 0);
-        while let Some(node) = order.get(done).copied() {
-            for child in graph.children(node) {
-                waiting[*child] -= 1;
-                order.extend((waiting[*child] == 0).then_some(*child));
-            }
-            done += 1;
-        }
-        order
     }
 }
 

@@ -29,6 +29,7 @@ impl Check<'_, '_, '_> {
     /// Gives the finding its verdict, its warnings and its shape.
     pub(super) fn check_columns(&mut self, mut columns: Vec<TypedColumn>) -> Result<()> {
         let mut faults = Vec::from_iter(self.doubled_name(&columns));
+        let has_distinct_names = faults.is_empty();
         faults.extend(self.absent_key(&columns));
         let contract = self.check_contract();
         let mut is_table_kept = false;
@@ -54,7 +55,7 @@ impl Check<'_, '_, '_> {
         if !may_have_more && !self.node.config.contract.enforced {
             self.finding.warnings = self.absent_described(&columns);
         }
-        if !is_table_kept && !may_have_more && self.doubled_name(&columns).is_none() {
+        if !is_table_kept && !may_have_more && has_distinct_names {
             self.finding.shape = Some(Arc::new(self.worker.session.shape(&self.context, columns)?));
         }
         match contract {
