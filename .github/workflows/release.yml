@@ -27,8 +27,6 @@ jobs:
           - { runner: windows-2022, platform: windows-x64 }
     runs-on: ${{ matrix.runner }}
     steps:
-      # Macros and the page are embedded as they are checked out.
-      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
         with:
           persist-credentials: false

@@ -37,7 +37,7 @@ pub fn read_files(folder: &Path) -> Result<Vec<MacroFile>> {
         let within = file.strip_prefix(folder).unwrap_or(file).to_string_lossy().replace('\\', "/");
         let file = MacroFile { path: format!("macros/{within}"), text: rabbet_files::read_text(file)?.into_string() };
         // Reading a macro's arguments parses it.
-        definitions(&file.path, &file.text)?.iter().try_for_each(|definition| definition.arguments().map(drop))?;
+        definitions(&file.path, &file.text)?.iter().try_for_each(|definition| definition.signature().map(drop))?;
         Ok(file)
     };
     files_under(folder, "sql")?.iter().map(read).collect()

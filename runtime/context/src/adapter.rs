@@ -1,6 +1,6 @@
 //! `adapter`. It answers what needs no warehouse, and hands the rest to [`AdapterMethods`].
 
-use rabbet_jinja::{Args, Error, Method, Object, Value, unmetered};
+use rabbet_jinja::{Args, Error, Method, Object, Value, note_impure, unmetered};
 use rabbet_manifest::Node;
 use rabbet_report::Result;
 
@@ -130,6 +130,10 @@ impl Object for Adapter {
     }
 
     fn attr(&self, name: &str) -> rabbet_jinja::Result<Option<Value>> {
+        // Each use of a member asks for the attribute first.
+        if !matches!(name, "dispatch" | "type" | "quote" | "quote_as_configured" | "Relation" | "Column") {
+            note_impure();
+        }
         Ok(match name {
             "Relation" => Some(self.0.relation_class()),
             "Column" => Some(self.0.column_class()),

@@ -1,6 +1,6 @@
 //! What every context of one invocation shares: the target, the project's settings and the macros.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rabbet_contract::Descriptor;
 use rabbet_files::yaml;
@@ -66,6 +66,7 @@ pub struct Globals {
     target_value: Value,
     pub(crate) library: Library,
     pub(crate) names: NameCache,
+    pub(crate) usual_aliases: OnceLock<bool>,
     pub(crate) comments: CommentCache,
 }
 
@@ -79,8 +80,8 @@ impl Globals {
     ) -> Result<Arc<Self>> {
         let library = Library::new(&project.name, &target.descriptor, macros)?;
         let target_value = crate::target::target_value(&target);
-        let (names, comments) = Default::default();
-        Ok(Arc::new(Self { run, target, project, target_value, library, names, comments }))
+        let (names, usual_aliases, comments) = Default::default();
+        Ok(Arc::new(Self { run, target, project, target_value, library, names, usual_aliases, comments }))
     }
 
     pub fn run(&self) -> &Arc<RunInfo> {
@@ -159,6 +160,10 @@ impl Globals {
 
     pub(crate) fn target_value(&self) -> Value {
         self.target_value.clone()
+    }
+
+    pub fn target_was_changed(&self) -> bool {
+        crate::target::was_changed(&self.target_value)
     }
 
     pub(crate) fn package(&self, name: &str) -> Option<&PackageFacts> {

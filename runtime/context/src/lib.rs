@@ -45,7 +45,7 @@ pub use rabbet_manifest::DBT_VERSION;
 pub use references::{ConfigCall, NamedCall, Recorded, RefCall, SourceCall};
 pub use relation::{CTE_PREFIX, Policy, PolicyChange, Relation, RelationKind};
 pub use results::{AdapterResponse, StoredResult};
-pub use run::{Batch, RunInfo, TimeWindow};
+pub use run::{Batch, RunInfo, RunInput, TimeWindow};
 pub use runtime::{NodeOptions, Runtime, UnitTestSetup};
 pub use table::{CellType, Table, TableLayout};
 pub use yaml::YamlRenderer;

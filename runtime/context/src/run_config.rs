@@ -11,7 +11,7 @@ use crate::{Context, Globals, PackageFacts, yaml_value};
 pub(crate) fn run_config(globals: &Globals) -> Value {
     let project = globals.project();
     let of_target = |key| Value::from(globals.target().values.get(key));
-    let args = globals.run().args.iter().map(|(name, value)| (name, value.into()));
+    let args = globals.run().read_args().iter().map(|(name, value)| (name, value.into()));
     let packages =
         project.packages.iter().map(|it| (&it.name, Attributes::lacking("Project", PROJECT, package_fields(it))));
     let root = PackageFacts { name: project.name.clone(), ..PackageFacts::default() };

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
 use rabbet_jinja::{Value, unmetered};
-use rabbet_manifest::{Manifest, Node, Source};
+use rabbet_manifest::{Manifest, Node, Outline, Source};
 use serde::Serialize;
 
 use crate::context::{Phase, Subject};
@@ -111,7 +111,7 @@ impl Runtime {
         let build = || {
             Value::dict([
                 ("exposures", section(&manifest.exposures)),
-                ("functions", section(&manifest.functions)),
+                ("functions", Value::dict(manifest.functions.iter().map(|(id, node)| (id, graph_node(node))))),
                 ("groups", section(&manifest.groups)),
                 ("metrics", section(&manifest.metrics)),
                 ("nodes", Value::dict(manifest.nodes.iter().map(|(id, node)| (id, graph_node(node))))),
@@ -133,7 +133,8 @@ impl Context {
             if is_quoted { name == stored } else { name.eq_ignore_ascii_case(stored) }
         };
         let (quoting, own_database) = (globals.quoting(), globals.target().database.as_deref().unwrap_or_default());
-        nodes.values().find(|node| {
+        let may_be_it = |it: &Outline| it.is_versioned || it.place.is_some_and(|it| is(it.alias, false, identifier));
+        nodes.filtered(may_be_it).find(|node| {
             node.pointer().into_iter().chain([node.alias.as_str()]).any(|name| is(name, quoting.identifier, identifier))
                 && is(&node.schema, quoting.schema, schema)
                 && node.database.as_deref().is_none_or(|database| is(database, false, own_database))

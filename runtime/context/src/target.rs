@@ -1,6 +1,6 @@
 //! Jinja's `target`.
 
-use rabbet_jinja::{Error, Iter, Method, Object, Result, Value};
+use rabbet_jinja::{Dict, Error, Iter, Method, Object, Result, Value};
 
 use crate::TargetFacts;
 
@@ -9,6 +9,11 @@ pub(crate) fn target_value(target: &TargetFacts) -> Value {
     let withheld = target.descriptor.unsupported.target.iter().filter(|key| !target.values.contains_key(*key));
     let (fields, withheld) = (Value::from(&target.values), withheld.cloned().collect::<Vec<_>>());
     if withheld.is_empty() { fields } else { Value::object(Partial { fields, withheld }) }
+}
+
+/// Whether a template has set or removed a field.
+pub(crate) fn was_changed(target: &Value) -> bool {
+    target.downcast::<Partial>().map_or(target, |it| &it.fields).downcast().is_none_or(Dict::was_changed)
 }
 
 struct Partial {

@@ -124,7 +124,7 @@ impl rabbet_jinja::Context for Scope {
             ("env_var", File::Secrets) => {
                 Some(Value::function("env_var", |args| EnvVar::from_args(args)?.public_or_placeholder()))
             }
-            ("env_var", _) => Some(Value::function("env_var", |args| EnvVar::from_args(args)?.public())),
+            ("env_var", _) => Some(Value::function("env_var", move |args| EnvVar::from_args(args)?.public(&self.run))),
             ("var", _) => Some(Var(self).into()),
             ("doc", File::Properties { .. }) => Some(Value::function("doc", move |args| self.doc(args))),
             ("target", File::Project { target }) => target.clone(),

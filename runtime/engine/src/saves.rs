@@ -32,10 +32,11 @@ fn unwatchable(error: notify::Error) -> Diagnostic {
 
 impl Saves {
     pub fn new(root: &Path) -> Result<Self> {
+        let root = std::path::absolute(root).map_err(|error| unwatchable(error.into()))?;
         let (sender, events) = channel();
         let mut watcher = notify::recommended_watcher(sender).map_err(unwatchable)?;
-        watcher.watch(root, RecursiveMode::NonRecursive).map_err(unwatchable)?;
-        Ok(Self { watcher, events, root: root.to_owned(), folders: BTreeSet::new(), target_dir: None })
+        watcher.watch(&root, RecursiveMode::NonRecursive).map_err(unwatchable)?;
+        Ok(Self { watcher, events, root, folders: BTreeSet::new(), target_dir: None })
     }
 
     /// Only those folders, since a project may hold a Python environment of many thousands.
@@ -61,13 +62,25 @@ impl Saves {
             match self.events.recv_timeout(if saved.is_empty() { CANCEL_INTERVAL } else { QUIET }) {
                 Ok(Ok(event)) if event.need_rescan() => drop(saved.insert(self.root.clone())),
                 Ok(Ok(event)) if !matches!(event.kind, EventKind::Access(_)) => {
-                    saved.extend(event.paths.into_iter().filter(|path| self.matters(path, event.kind)));
+                    saved.extend(
+                        event
+                            .paths
+                            .into_iter()
+                            .map(|path| self.as_named(path))
+                            .filter(|path| self.matters(path, event.kind)),
+                    );
                 }
                 Err(_) if !saved.is_empty() => return Some(saved),
                 _ => {}
             }
         }
         None
+    }
+
+    /// macOS gives a file's real path, where the project's may lead through a link, as `/tmp` does.
+    fn as_named(&self, path: PathBuf) -> PathBuf {
+        let within = self.root.canonicalize().ok().and_then(|real| path.strip_prefix(real).ok());
+        within.map_or_else(|| path.clone(), |within| self.root.join(within))
     }
 
     /// Editors keep their own files beside a project's, and rabbet writes to `target` and `logs`.

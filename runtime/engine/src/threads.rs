@@ -17,6 +17,9 @@ pub fn spawn<'scope, T: Send + 'scope>(
 }
 
 pub fn panic_as_error(panic: Box<dyn Any + Send>) -> Diagnostic {
+    if let Some(error) = panic.downcast_ref::<Diagnostic>() {
+        return error.clone();
+    }
     let cause = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
     Diagnostic::runtime(format!("internal error: {}", cause.unwrap_or("no cause was given")))
         .hint("this is a fault in rabbet, not in the project; please report it, with the end of `logs/dbt.log`")

@@ -61,8 +61,10 @@ impl Text {
 
     /// dbt's `checksum` of a file of code: the SHA-256 of its words, with a space between them.
     pub fn checksum(&self) -> String {
-        let words: Vec<_> = self.as_saved().split(is_python_space).filter(|word| !word.is_empty()).collect();
-        sha256_hex(words.join(" ").as_bytes())
+        let mut spaced = String::with_capacity(self.as_saved().len() + 1);
+        let words = self.as_saved().split(is_python_space).filter(|word| !word.is_empty());
+        words.for_each(|word| spaced.extend([word, " "]));
+        sha256_hex(spaced.trim_end_matches(' ').as_bytes())
     }
 }
 

@@ -3,9 +3,12 @@
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use rabbet_report::{Diagnostic, Location, Result};
 use tempfile::NamedTempFile;
+
+const WAIT_FOR_OPEN_FILE: Duration = Duration::from_secs(5);
 
 /// Streams into a file beside `path`, then renames it to `path`. Missing folders are made.
 /// After a failure, what was at `path` is still there.
@@ -27,12 +30,34 @@ fn replace(path: &Path, fill: impl FnOnce(&fs::File) -> io::Result<()>) -> Resul
     let write = || {
         let draft = draft_in(folder).or_else(|_| fs::create_dir_all(folder).and_then(|()| draft_in(folder)))?;
         fill(draft.as_file())?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        // Unlike `persist`, this takes a long path on Windows.
+        let mut draft = draft.into_temp_path();
+        rename(&draft, path).map(|()| draft.disable_cleanup(true))
     };
     write().map_err(|error| {
         Diagnostic::runtime(format!("the file cannot be written: {error}"))
             .at(Location::file(path.display().to_string()))
     })
+}
+
+/// Windows refuses while a program has either file open, as an editor or a virus scanner often has for a moment.
+pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        error.kind() == io::ErrorKind::PermissionDenied || error.raw_os_error() == Some(SHARING_VIOLATION)
+    };
+    let deadline = Instant::now() + WAIT_FOR_OPEN_FILE;
+    loop {
+        match fs::rename(from, to) {
+            Err(error) if cfg!(windows) && is_in_use(&error) && Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            Err(error) if cfg!(windows) && is_in_use(&error) => {
+                return Err(io::Error::new(error.kind(), format!("{error}. Another program may have it open")));
+            }
+            outcome => return outcome,
+        }
+    }
 }
 
 fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {

@@ -11,6 +11,19 @@ impl Dag {
         Self { parents: vec![Vec::new(); count], children: vec![Vec::new(); count] }
     }
 
+    /// A parent that is listed twice counts once.
+    pub fn with_parents(mut parents: Vec<Vec<usize>>) -> Self {
+        let mut children = vec![Vec::new(); parents.len()];
+        for (child, parents) in parents.iter_mut().enumerate() {
+            parents.retain(|parent| {
+                let is_new = children[*parent].last() != Some(&child);
+                children[*parent].extend(is_new.then_some(child));
+                is_new
+            });
+        }
+        Self { parents, children }
+    }
+
     pub fn len(&self) -> usize {
         self.parents.len()
     }

@@ -1,9 +1,9 @@
 //! A manifest's resources, numbered and linked by their dependencies.
 
-use std::collections::HashMap;
-
-use rabbet_manifest::{Manifest, Resource, ResourceType};
+use foldhash::{HashMap, HashMapExt};
+use rabbet_manifest::{Manifest, Outline, ResourceType, Words};
 use rabbet_report::{Diagnostic, Location, Result};
+use rayon::prelude::*;
 
 use crate::Scheduler;
 use crate::build_order::{Role, with_test_edges};
@@ -28,42 +28,67 @@ pub enum Order {
 pub struct Graph {
     ids: Vec<String>,
     resource_types: Vec<ResourceType>,
+    /// The number of each of the manifest's outlines.
+    pub(crate) in_manifest_order: Vec<Option<NodeIndex>>,
     pub(crate) dag: Dag,
+}
+
+struct Member<'a> {
+    id: &'a str,
+    resource_type: ResourceType,
+    parents: Words<'a>,
+}
+
+impl<'a> Member<'a> {
+    fn of(outline: Outline<'a>) -> Self {
+        Self { id: outline.unique_id, resource_type: outline.resource_type, parents: outline.parents }
+    }
 }
 
 impl Graph {
     /// Fails on a cycle, or on a dependency that the manifest lacks.
     pub fn new(manifest: &Manifest) -> Result<Self> {
-        let mut members: Vec<_> = manifest.resources().filter(|member| member.config().enabled).collect();
-        members.sort_by_cached_key(|member| member.unique_id());
-        let numbers: HashMap<_, _> = members.iter().map(|member| member.unique_id()).zip(0..).collect();
-        let blame = |member: &Resource, message: String| {
-            Diagnostic::compilation(message)
+        let listed: Vec<_> = manifest.outlines().map(|it| it.enabled.then(|| Member::of(it))).collect();
+        let members = || listed.iter().enumerate().filter_map(|(position, member)| Some((member.as_ref()?, position)));
+        let (sorted, positions) = rayon::join(
+            || {
+                let mut sorted: Vec<_> = members().map(|(member, position)| (member.id, member, position)).collect();
+                sorted.par_sort_unstable_by_key(|(id, ..)| *id);
+                sorted
+            },
+            || {
+                let mut positions = HashMap::with_capacity(listed.len());
+                positions.extend(members().map(|(member, position)| (member.id, position)));
+                positions
+            },
+        );
+        let mut in_manifest_order = vec![None; listed.len()];
+        sorted.iter().enumerate().for_each(|(number, (.., position))| in_manifest_order[*position] = Some(number));
+        let blame = |id: &str, message: String| {
+            let error = Diagnostic::compilation(message);
+            let Some(member) = manifest.resource(id) else { return error };
+            error
                 .about(format!("{} {}", member.resource_type(), member.name()))
                 .at(Location::file(member.original_file_path()))
         };
 
-        let mut dag = Dag::with_nodes(members.len());
-        for (child, member) in members.iter().enumerate() {
-            for id in member.parents() {
-                match numbers.get(id.as_str()) {
-                    Some(parent) if dag.children[*parent].last() == Some(&child) => {}
-                    Some(parent) => dag.link(*parent, child),
-                    None => return Err(blame(member, format!("it depends on `{id}`, which is missing or disabled"))),
-                }
-            }
-        }
+        let parents_of = |member: &Member| {
+            let number = |id| positions.get(id).and_then(|position| in_manifest_order[*position]);
+            let missing = |id| blame(member.id, format!("it depends on `{id}`, which is missing or disabled"));
+            member.parents.iter().map(|id| number(id).ok_or_else(|| missing(id))).collect::<Result<Vec<_>>>()
+        };
+        let each = sorted.par_iter().with_min_len(1024);
+        let (ids, parents): (Vec<_>, Vec<_>) =
+            each.map(|(id, member, _)| ((*id).to_owned(), parents_of(member))).unzip();
+        let dag = Dag::with_parents(parents.into_iter().collect::<Result<_>>()?);
         if let Some(cycle) = dag.find_cycle() {
-            let ids: Vec<_> = cycle.iter().chain(cycle.first()).map(|node| members[*node].unique_id()).collect();
-            let error = blame(&members[cycle[0]], format!("Found a cycle: {}", ids.join(" --> ")));
+            let path: Vec<_> = cycle.iter().chain(cycle.first()).map(|node| ids[*node].as_str()).collect();
+            let error = blame(&ids[cycle[0]], format!("Found a cycle: {}", path.join(" --> ")));
             return Err(error
                 .hint("each of these depends on the next; remove one `ref`, or use `this` for a model's own table"));
         }
-        Ok(Self {
-            ids: members.iter().map(|member| member.unique_id().to_owned()).collect(),
-            resource_types: members.iter().map(|member| member.resource_type()).collect(),
-            dag,
-        })
+        let resource_types = sorted.iter().map(|(_, member, _)| member.resource_type).collect();
+        Ok(Self { ids, resource_types, in_manifest_order, dag })
     }
 
     /// Every `unique_id`, by [`NodeIndex`].

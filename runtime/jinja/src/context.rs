@@ -16,6 +16,12 @@ pub trait Context: Send + Sync + 'static {
     /// Runs after that call, also when it failed.
     fn leave_macro(&self, _definition: &Arc<MacroDef>) {}
 
+    /// Contexts with the same number give a macro the same names, but for those that [`crate::note_impure`] is told
+    /// of. Among them, a pure call runs once for its arguments. With none, every call runs.
+    fn memo_scope(&self) -> Option<usize> {
+        None
+    }
+
     /// Further attributes of a macro that is bound to this context.
     fn macro_attr(&self, _definition: &Arc<MacroDef>, _name: &str) -> Option<Value> {
         None

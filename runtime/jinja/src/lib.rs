@@ -13,8 +13,11 @@ mod error;
 mod limits;
 mod machine;
 mod macros;
+mod memo;
 mod memory;
 mod modules;
+mod purity;
+mod scanned_signature;
 mod static_calls;
 mod syntax;
 mod template;
@@ -29,13 +32,15 @@ pub use self::datetime::{Date, DateTime, Time, TimeDelta, Zone};
 pub use self::error::{Error, Result};
 pub use self::limits::STACK_SIZE;
 pub use self::machine::{look_up_in_caller, on_template_line, template_line};
-pub use self::macros::MacroDef;
+pub use self::macros::{MacroDef, Signature};
 pub use self::memory::{Metered, unmetered};
 pub use self::modules::modules;
+pub use self::purity::{is_pure, is_volatile, note_impure, note_volatile, stray_volatile_reads};
 pub use self::static_calls::{StaticCall, static_calls};
 pub use self::syntax::literal_eval;
 pub use self::template::{Template, evaluate, has_jinja};
 pub use self::types::{Decimal, Dict, Generator, List, Set, Tuple};
+pub use self::value::repr::quoted;
 pub use self::value::{
     Iter, JsonStyle, Method, Object, Operator, Value, View, iterate, json_dumps, json_loads, sequence_index,
     sort_by_key,

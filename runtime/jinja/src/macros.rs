@@ -6,6 +6,7 @@ use minijinja::machinery::ast::{Macro, Stmt};
 use rabbet_report::{Diagnostic, Location};
 
 use crate::machine::{Frame, Function, Mode};
+use crate::memo::Memo;
 use crate::static_calls::calls_in;
 use crate::syntax::Source;
 use crate::{Args, Block, Context, Object, Result, StaticCall, Value, compile};
@@ -15,12 +16,13 @@ pub struct MacroDef {
     name: String,
     block: Block,
     code: OnceLock<Result<Function, Diagnostic>>,
+    memo: Memo,
 }
 
 impl MacroDef {
     /// `id` is the caller's own name for the macro.
     pub fn new(id: impl Into<String>, block: Block) -> Arc<Self> {
-        Arc::new(Self { id: id.into(), name: block.macro_name(), block, code: OnceLock::new() })
+        Arc::new(Self { id: id.into(), name: block.macro_name(), block, code: OnceLock::new(), memo: Memo::default() })
     }
 
     pub fn id(&self) -> &str {
@@ -36,15 +38,20 @@ impl MacroDef {
     }
 
     /// Parses the macro, so this also checks its syntax.
-    pub fn calls(&self) -> Result<Vec<StaticCall>, Diagnostic> {
-        self.parse(|source, statements| Ok(calls_in(&source, statements)))
+    pub fn signature(&self) -> Result<Signature, Diagnostic> {
+        self.parse(|source, statements| {
+            let names = compile::parameter_names(self.definition_in(statements)?);
+            Ok(Signature {
+                parameters: names.into_iter().map(Into::into).collect(),
+                calls: calls_in(&source, statements),
+            })
+        })
     }
 
-    /// The names of the parameters.
-    pub fn arguments(&self) -> Result<Vec<String>, Diagnostic> {
-        self.with_definition(|_, definition| {
-            Ok(compile::parameter_names(definition).into_iter().map(Into::into).collect())
-        })
+    /// For a macro whose syntax is known to be sound. Its calls are in the order written, each has the macro's own
+    /// line, and of their arguments only text is known.
+    pub fn scanned_signature(&self) -> Result<Signature, Diagnostic> {
+        crate::scanned_signature::scanned_signature(&self.block).map_or_else(|| self.signature(), Ok)
     }
 
     /// A value that calls the macro, with the names of the given context.
@@ -56,16 +63,23 @@ impl MacroDef {
         Source::parse(Arc::clone(&self.block.file), self.block.line, self.block.text().trim(), read)
     }
 
-    fn with_definition<T>(
-        &self,
-        read: impl FnOnce(Arc<Source>, &Macro<'_>) -> Result<T, Diagnostic>,
-    ) -> Result<T, Diagnostic> {
-        self.parse(|source, statements| match statements {
-            [Stmt::Macro(definition)] => read(source, definition),
+    fn compile(&self) -> Result<Function, Diagnostic> {
+        self.parse(|source, statements| compile::definition(source, self.definition_in(statements)?))
+    }
+
+    fn definition_in<'t, 's>(&self, statements: &'t [Stmt<'s>]) -> Result<&'t Macro<'s>, Diagnostic> {
+        match statements {
+            [Stmt::Macro(definition)] => Ok(definition),
             _ => Err(Diagnostic::compilation(format!("`{}` is not a macro", self.name))
                 .at(Location::line(&*self.block.file, self.block.line))),
-        })
+        }
     }
+}
+
+/// What a macro's text says of it.
+pub struct Signature {
+    pub parameters: Vec<String>,
+    pub calls: Vec<StaticCall>,
 }
 
 struct BoundMacro {
@@ -88,13 +102,17 @@ impl Object for BoundMacro {
 
     fn call(&self, args: Args) -> Result<Value> {
         let Self { definition, context } = self;
-        let code = definition.code.get_or_init(|| definition.with_definition(compile::definition));
+        let code = definition.code.get_or_init(|| definition.compile());
         let code = code.as_ref().map_err(Diagnostic::clone)?;
-        let slots = code.parameters.bind(&definition.name, args)?;
+        let run = |args| {
+            let slots = code.parameters.bind(&definition.name, args)?;
+            let outcome = code.run(Frame::new(Arc::clone(context), Mode::MACRO, slots));
+            outcome.map_or_else(|error| error.leaving_macro(&definition.name), |it| Ok(it.output.text.into()))
+        };
         context.enter_macro(definition)?;
-        let outcome = code.run(Frame::new(Arc::clone(context), Mode::MACRO, slots));
+        let result = definition.memo.call(|| context.memo_scope(), args, run);
         context.leave_macro(definition);
-        outcome.map_or_else(|error| error.leaving_macro(&definition.name), |outcome| Ok(outcome.output.text.into()))
+        result
     }
 
     fn repr(&self) -> String {

@@ -1,15 +1,9 @@
-//! `manifest.json`: written as a stream, and read back for `--state`.
+//! The metadata of `manifest.json`, and reading one back for `--state`.
 
-use std::borrow::Borrow;
-use std::io::Write;
-use std::sync::Arc;
-
-use indexmap::IndexMap;
 use rabbet_report::{Diagnostic, Location, Result};
-use serde::ser::SerializeMap;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
-use crate::{Compiled, DBT_VERSION, Manifest, Map, Node, Quoting};
+use crate::{DBT_VERSION, Manifest, Map, Quoting};
 
 pub const MANIFEST_SCHEMA: &str = "https://schemas.getdbt.com/dbt/manifest/v12.json";
 
@@ -57,47 +51,7 @@ impl Default for Metadata {
     }
 }
 
-struct Nodes<'a, F>(&'a IndexMap<String, Arc<Node>>, &'a F);
-
-impl<C: Borrow<Compiled>, F: Fn(&str) -> Option<C>> Serialize for Nodes<'_, F> {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let mut map = to.serialize_map(Some(self.0.len()))?;
-        for (id, node) in self.0 {
-            map.serialize_entry(id, &node.with_compiled(self.1(id).as_ref().map(C::borrow)))?;
-        }
-        map.end()
-    }
-}
-
 impl Manifest {
-    /// Streams the artifact; give it a buffered writer. `compiled` finds a node's compiled fields by `unique_id`.
-    pub fn write_json<C: Borrow<Compiled>>(
-        &self,
-        writer: impl Write,
-        compiled: impl Fn(&str) -> Option<C>,
-    ) -> std::io::Result<()> {
-        let mut json = serde_json::Serializer::new(writer);
-        let mut map = json.serialize_map(None)?;
-        map.serialize_entry("metadata", &self.metadata)?;
-        map.serialize_entry("nodes", &Nodes(&self.nodes, &compiled))?;
-        map.serialize_entry("sources", &self.sources)?;
-        map.serialize_entry("macros", &self.macros)?;
-        map.serialize_entry("docs", &self.docs)?;
-        map.serialize_entry("exposures", &self.exposures)?;
-        map.serialize_entry("metrics", &self.metrics)?;
-        map.serialize_entry("groups", &self.groups)?;
-        map.serialize_entry("selectors", &self.selectors)?;
-        map.serialize_entry("disabled", &self.disabled)?;
-        map.serialize_entry("parent_map", &self.parent_map())?;
-        map.serialize_entry("child_map", &self.child_map())?;
-        map.serialize_entry("group_map", &self.group_map())?;
-        map.serialize_entry("saved_queries", &self.saved_queries)?;
-        map.serialize_entry("semantic_models", &self.semantic_models)?;
-        map.serialize_entry("unit_tests", &self.unit_tests)?;
-        map.serialize_entry("functions", &Nodes(&self.functions, &compiled))?;
-        Ok(map.end()?)
-    }
-
     /// Reads a manifest that rabbet or dbt-core wrote. `file` names it in errors.
     pub fn from_json(json: &[u8], file: &str) -> Result<Self> {
         #[derive(Deserialize)]

@@ -2,6 +2,8 @@
 //!
 //! Only the keys that were set are stored; the defaults are shared. A clone is a reference count.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock};
@@ -11,6 +13,12 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::{ConfigKind, Map, Quoting, Value};
+
+const RECENT_CONFIGS: usize = 8;
+
+thread_local! {
+    static RECENT: RefCell<VecDeque<Config>> = const { RefCell::new(VecDeque::new()) };
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -128,8 +136,17 @@ impl Config {
         if set.is_empty() {
             return Ok(Self::defaults(kind));
         }
-        let fields = Reader { defaults: kind.defaults(), set: &set }.fields()?;
-        Ok(Self(Arc::new(Stored { kind, set, fields })))
+        // Neighbours mostly have the same config, and then share it.
+        RECENT.with_borrow_mut(|recent| {
+            if let Some(same) = recent.iter().find(|it| it.0.kind == kind && is_same_map(&it.0.set, &set)) {
+                return Ok(same.clone());
+            }
+            let fields = Reader { defaults: kind.defaults(), set: &set }.fields()?;
+            let config = Self(Arc::new(Stored { kind, set, fields }));
+            recent.truncate(RECENT_CONFIGS - 1);
+            recent.push_front(config.clone());
+            Ok(config)
+        })
     }
 
     /// The config of a resource that sets nothing.
@@ -250,6 +267,21 @@ pub fn is_true(value: &Value) -> bool {
         Value::String(text) => !text.is_empty(),
         Value::Array(items) => !items.is_empty(),
         Value::Object(entries) => !entries.is_empty(),
+    }
+}
+
+/// Unlike `==`, it minds the order of keys.
+fn is_same_map(one: &Map, other: &Map) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(a, b)| a.0 == b.0 && is_same(a.1, b.1))
+}
+
+fn is_same(one: &Value, other: &Value) -> bool {
+    match (one, other) {
+        (Value::Object(one), Value::Object(other)) => is_same_map(one, other),
+        (Value::Array(one), Value::Array(other)) => {
+            one.len() == other.len() && one.iter().zip(other).all(|(a, b)| is_same(a, b))
+        }
+        _ => one == other,
     }
 }
 

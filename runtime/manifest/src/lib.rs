@@ -13,11 +13,15 @@ mod manifest;
 mod node;
 mod node_read;
 mod node_write;
+mod nodes;
+mod outline;
 mod parts;
 mod resource;
+mod saved;
 mod source;
 mod spellings;
 mod unit_test;
+mod write;
 
 pub use artifact::{MANIFEST_SCHEMA, Metadata};
 pub use columns::{Column, ColumnConfig, Columns, Constraint, ConstraintKind, Contract};
@@ -33,11 +37,15 @@ pub use node::{
     HeaderDoubt, Model, Node, NodeKind, TestMetadata, TimeSpine,
 };
 pub use node_write::{Compiled, CompiledNode, InjectedCte};
+pub use nodes::Nodes;
+pub use outline::{Outline, Place, Words};
 pub use parts::{Access, Checksum, DependsOn, Docs, Language, Quoting, RefArgs, Version, or_default};
 pub use resource::{Resource, ResourceType};
+pub use saved::Contents;
 pub use source::{Freshness, Period, Source, Threshold};
 pub use spellings::Spellings;
 pub use unit_test::{Fixture, FixtureFormat, FixtureRows, UnitTest, UnitTestInput, UnitTestOverrides, VersionFilter};
+pub use write::Layout;
 
 /// The dbt-core release that rabbet follows.
 pub const DBT_VERSION: &str = "1.12.8";

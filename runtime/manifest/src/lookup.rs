@@ -3,19 +3,24 @@
 //! The index is built at the first lookup and holds positions, so nothing is removed or reordered after that,
 //! and what is added later is not found.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
+use foldhash::HashMap;
 use rabbet_report::{Diagnostic, Result};
 
-use crate::{Disabled, Manifest, Node, RefArgs, Resource, ResourceType, SemanticResource, Source, Spellings};
+use crate::{Disabled, Manifest, Node, Outline, RefArgs, Resource, ResourceType, SemanticResource, Source, Spellings};
 
 #[derive(Clone, Debug, Default)]
 struct Positions {
     by_name: HashMap<String, Vec<usize>>,
     /// Made when a name is first missed.
     spellings: OnceLock<Spellings>,
+}
+
+impl Positions {
+    fn of<'a>(&'a self, name: &str) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.by_name.get(name).into_iter().flatten().copied()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,40 +32,39 @@ pub(crate) struct Index {
     disabled: Positions,
 }
 
-fn positions<T>(all: &IndexMap<String, T>, names: impl Fn(&T) -> Vec<String>) -> Positions {
+fn positions<N: IntoIterator<Item = String>>(names_of_each: impl Iterator<Item = N>) -> Positions {
     let mut found = Positions::default();
-    for (position, resource) in all.values().enumerate() {
-        names(resource).into_iter().for_each(|name| found.by_name.entry(name).or_default().push(position));
+    for (position, names) in names_of_each.enumerate() {
+        names.into_iter().for_each(|name| found.by_name.entry(name).or_default().push(position));
     }
     found
-}
-
-/// A versioned model answers to `name.v2`, and its latest version to `name` too.
-fn ref_names(node: &Node) -> Vec<String> {
-    match (node.is_refable(), node.is_latest_version()) {
-        (false, _) => Vec::new(),
-        (true, false) => vec![node.search_name()],
-        (true, true) => vec![node.search_name(), node.name.clone()],
-    }
 }
 
 impl Manifest {
     fn index(&self) -> &Index {
         self.index.get_or_init(|| Index {
-            refs: positions(&self.nodes, |node| ref_names(node)),
-            disabled: positions(&self.disabled, |same| {
-                same.iter().take(1).map(|it| it.resource().name().to_owned()).collect()
-            }),
-            sources: positions(&self.sources, |source| vec![format!("{}.{}", source.source_name, source.name)]),
-            functions: positions(&self.functions, |function| vec![function.name.clone()]),
-            metrics: positions(&self.metrics, |metric| vec![metric.name.clone()]),
+            refs: positions(self.nodes.outlines().map(|node| self.ref_names(node).into_iter().flatten())),
+            disabled: positions(self.disabled.values().map(|same| same.first().map(|it| it.resource().name().into()))),
+            sources: positions(self.sources.values().map(|it| [format!("{}.{}", it.source_name, it.name)])),
+            functions: positions(self.functions.outlines().map(|function| [function.name.to_owned()])),
+            metrics: positions(self.metrics.values().map(|metric| [metric.name.clone()])),
         })
+    }
+
+    /// A versioned model answers to `name.v2`, and its latest version to `name` too.
+    fn ref_names(&self, node: Outline) -> [Option<String>; 2] {
+        let is_refable =
+            matches!(node.resource_type, ResourceType::Model | ResourceType::Seed | ResourceType::Snapshot);
+        match node.is_versioned.then(|| self.nodes.get(node.unique_id)).flatten() {
+            Some(model) => [Some(model.search_name()), model.is_latest_version().then(|| model.name.clone())],
+            None => [is_refable.then(|| node.name.to_owned()), None],
+        }
     }
 
     /// The disabled resources of a name, whatever their type and package.
     pub fn disabled_named(&self, name: &str) -> impl Iterator<Item = Resource<'_>> {
-        let positions = self.index().disabled.by_name.get(name).into_iter().flatten();
-        positions.filter_map(|at| self.disabled.get_index(*at)).flat_map(|(_, same)| same).map(Disabled::resource)
+        let positions = self.index().disabled.of(name);
+        positions.filter_map(|at| self.disabled.get_index(at)).flat_map(|(_, same)| same).map(Disabled::resource)
     }
 
     /// The node that a `ref()` in the package `from` means. The error says why there is none.
@@ -77,7 +81,7 @@ impl Manifest {
     pub fn find_ref(&self, wanted: &RefArgs, from: &str) -> Result<Option<&Arc<Node>>> {
         let versioned = wanted.version.as_ref().map(|version| format!("{}.v{version}", wanted.name));
         let name = versioned.as_deref().unwrap_or(&wanted.name);
-        let found = candidates(&self.index().refs, &self.nodes, name);
+        let found = self.index().refs.of(name).filter_map(|at| self.nodes.at(at));
         let preferred = self.prefer(found.clone(), |node| &node.package_name, wanted.package.as_deref(), from);
         if preferred.is_some() || wanted.package.is_some() {
             return Ok(preferred);
@@ -100,12 +104,16 @@ impl Manifest {
     }
 
     pub fn find_source(&self, source_name: &str, table: &str, from: &str) -> Option<&Arc<Source>> {
-        let mut found = candidates(&self.index().sources, &self.sources, &format!("{source_name}.{table}"));
+        let mut found = self
+            .index()
+            .sources
+            .of(&format!("{source_name}.{table}"))
+            .filter_map(|at| Some(self.sources.get_index(at)?.1));
         self.prefer(found.clone(), |source| &source.package_name, None, from).or_else(|| found.next())
     }
 
     pub fn resolve_function(&self, name: &str, package: Option<&str>, from: &str) -> Result<&Arc<Node>> {
-        let mut found = candidates(&self.index().functions, &self.functions, name);
+        let mut found = self.index().functions.of(name).filter_map(|at| self.functions.at(at));
         let preferred = self.prefer(found.clone(), |function| &function.package_name, package, from);
         preferred.or_else(|| found.next().filter(|_| package.is_none())).ok_or_else(|| {
             let disabled = self.disabled_named(name).filter(|it| it.resource_type() == ResourceType::Function);
@@ -114,7 +122,7 @@ impl Manifest {
     }
 
     pub fn resolve_metric(&self, name: &str, package: Option<&str>, from: &str) -> Result<&Arc<SemanticResource>> {
-        let mut found = candidates(&self.index().metrics, &self.metrics, name);
+        let mut found = self.index().metrics.of(name).filter_map(|at| Some(self.metrics.get_index(at)?.1));
         let preferred = self.prefer(found.clone(), |metric| &metric.package_name, package, from);
         preferred.or_else(|| found.next().filter(|_| package.is_none())).ok_or_else(|| {
             let disabled = self.disabled_named(name).filter(|it| it.resource_type() == ResourceType::Metric);
@@ -154,18 +162,4 @@ fn missing<'a>(
     let place = package.map(|package| format!(" in the package `{package}`")).unwrap_or_default();
     let spellings = known.spellings.get_or_init(|| Spellings::new(known.by_name.keys().map(String::as_str)));
     Diagnostic::compilation(format!("a {what} named `{name}` was not found{place}")).suggest(name, spellings.near(name))
-}
-
-fn candidates<'a, T>(
-    index: &'a Positions,
-    all: &'a IndexMap<String, Arc<T>>,
-    name: &str,
-) -> impl Iterator<Item = &'a Arc<T>> + Clone + use<'a, T> {
-    index
-        .by_name
-        .get(name)
-        .into_iter()
-        .flatten()
-        .filter_map(|position| all.get_index(*position))
-        .map(|(_, found)| found)
 }

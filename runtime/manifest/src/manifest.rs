@@ -9,16 +9,17 @@ use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::lookup::Index;
+use crate::saved::SavedFile;
 use crate::{
-    Doc, Exposure, Group, Macro, Map, Metadata, Node, Resource, ResourceType, SemanticResource, Source, UnitTest, Value,
+    Doc, Exposure, Group, Macro, Map, Metadata, Node, Nodes, Outline, Resource, ResourceType, SemanticResource, Source,
+    UnitTest, Value,
 };
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Manifest {
     pub metadata: Metadata,
-    #[serde(deserialize_with = "of_known_types")]
-    pub nodes: IndexMap<String, Arc<Node>>,
+    pub nodes: Nodes,
     pub sources: IndexMap<String, Arc<Source>>,
     pub macros: IndexMap<String, Arc<Macro>>,
     pub docs: IndexMap<String, Doc>,
@@ -32,16 +33,20 @@ pub struct Manifest {
     pub saved_queries: IndexMap<String, Arc<SemanticResource>>,
     pub semantic_models: IndexMap<String, Arc<SemanticResource>>,
     pub unit_tests: IndexMap<String, Arc<UnitTest>>,
-    pub functions: IndexMap<String, Arc<Node>>,
+    pub functions: Nodes,
     /// dbt's flag `require_ref_searches_node_package_before_root`.
     #[serde(skip)]
     pub refs_prefer_own_package: bool,
     #[serde(skip)]
     pub(crate) index: OnceLock<Index>,
+    #[serde(skip)]
+    pub(crate) saved: Option<Arc<SavedFile>>,
 }
 
 /// Leaves out what only a later dbt knows, such as dbt v2's checks. A `unique_id` starts with its type.
-fn of_known_types<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<IndexMap<String, T>, D::Error> {
+pub(crate) fn of_known_types<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<IndexMap<String, T>, D::Error> {
     struct Entries<T>(IndexMap<String, T>);
 
     impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
@@ -71,7 +76,7 @@ fn of_known_types<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Re
 }
 
 /// For each `unique_id`, others in sorted order.
-pub type Edges<'a> = IndexMap<&'a str, Vec<&'a str>>;
+pub type Edges<'a> = IndexMap<&'a str, Vec<&'a str>, foldhash::fast::RandomState>;
 
 impl Manifest {
     /// A node or a function.
@@ -93,26 +98,37 @@ impl Manifest {
 
     /// Everything enabled that has a place in the graph.
     pub fn resources(&self) -> impl Iterator<Item = Resource<'_>> {
+        let [nodes, functions] = [&self.nodes, &self.functions].map(|nodes| nodes.values().map(Resource::Node));
+        self.in_order(nodes, functions, std::convert::identity)
+    }
+
+    /// Of the same resources. It reads no saved node.
+    pub fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
+        self.in_order(self.nodes.outlines(), self.functions.outlines(), Resource::outline)
+    }
+
+    fn in_order<'a, T, I: Iterator<Item = T>>(
+        &'a self,
+        nodes: I,
+        functions: I,
+        view: fn(Resource<'a>) -> T,
+    ) -> impl Iterator<Item = T> {
         let semantic = self.metrics.values().chain(self.semantic_models.values()).chain(self.saved_queries.values());
-        (self.nodes.values().map(Resource::Node))
-            .chain(self.sources.values().map(Resource::Source))
-            .chain(self.exposures.values().map(Resource::Exposure))
-            .chain(self.functions.values().map(Resource::Node))
-            .chain(semantic.map(Resource::Semantic))
-            .chain(self.unit_tests.values().map(Resource::UnitTest))
+        let before = self.sources.values().map(Resource::Source).chain(self.exposures.values().map(Resource::Exposure));
+        let after = semantic.map(Resource::Semantic).chain(self.unit_tests.values().map(Resource::UnitTest));
+        nodes.chain(before.map(view)).chain(functions).chain(after.map(view))
     }
 
     pub fn parent_map(&self) -> Edges<'_> {
-        let parents = self.resources().map(|it| (it.unique_id(), it.parents().iter().map(String::as_str).collect()));
-        sorted(parents.collect())
+        sorted(self.outlines().map(|it| (it.unique_id, it.parents.iter().collect())).collect())
     }
 
     pub fn child_map(&self) -> Edges<'_> {
-        let mut children: Edges = self.resources().map(|resource| (resource.unique_id(), Vec::new())).collect();
-        for resource in self.resources() {
-            for parent in resource.parents() {
-                if let Some(siblings) = children.get_mut(parent.as_str()) {
-                    siblings.push(resource.unique_id());
+        let mut children: Edges = self.outlines().map(|it| (it.unique_id, Vec::new())).collect();
+        for resource in self.outlines() {
+            for parent in resource.parents.iter() {
+                if let Some(siblings) = children.get_mut(parent) {
+                    siblings.push(resource.unique_id);
                 }
             }
         }
@@ -122,9 +138,9 @@ impl Manifest {
     /// The members of each group, by the group's name.
     pub fn group_map(&self) -> Edges<'_> {
         let mut members: Edges = self.groups.values().map(|group| (group.name.as_str(), Vec::new())).collect();
-        for resource in self.resources() {
-            if let Some(group) = resource.group().and_then(|name| members.get_mut(name)) {
-                group.push(resource.unique_id());
+        for resource in self.outlines() {
+            if let Some(group) = resource.group.and_then(|name| members.get_mut(name)) {
+                group.push(resource.unique_id);
             }
         }
         members

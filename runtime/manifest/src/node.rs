@@ -9,6 +9,7 @@ use crate::{
     RefArgs, ResourceType, Value, Version,
 };
 
+/// A field that is not in the artifact, here or in [`Model`], must be kept by `saved.rs`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "crate::node_read::StoredNode")]
 pub struct Node {
@@ -64,7 +65,7 @@ pub struct Node {
 }
 
 /// What a manifest of dbt-core 1.11 holds for the same node, so that `state:modified` finds no false change in one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EarlierForm {
     /// With the values of `config()` and of property files rendered.
     pub unrendered_config: Option<Map>,
@@ -117,7 +118,7 @@ pub struct Model {
 }
 
 /// A header comment that gives the model two readings, one of which could cost rows.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HeaderDoubt {
     pub line: usize,
     pub cause: String,

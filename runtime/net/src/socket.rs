@@ -21,7 +21,14 @@ pub fn open(address: &SockAddr, timeout: Option<Duration>, keepalive_after: Opti
     socket.set_read_timeout(timeout)?;
     if is_tcp {
         socket.set_tcp_nodelay(true)?;
-        socket.set_tcp_keepalive(&keepalive_after.into_iter().fold(TcpKeepalive::new(), TcpKeepalive::with_time))?;
+        match keepalive_after.map(|time| TcpKeepalive::new().with_time(time)) {
+            // Windows takes both times at once, and would get zero for one that is not given.
+            #[cfg(windows)]
+            Some(keepalive) => socket.set_tcp_keepalive(&keepalive.with_interval(Duration::from_secs(1)))?,
+            #[cfg(not(windows))]
+            Some(keepalive) => socket.set_tcp_keepalive(&keepalive)?,
+            None => socket.set_keepalive(true)?,
+        }
     }
     Ok(socket)
 }

@@ -15,6 +15,8 @@ const REPOSITORY_VARIABLES: [&str; 5] =
 /// Gives the folder of files, which is under `scratch`, and the commit. No `.git` is among the files, so the address
 /// is stored nowhere. A relative address starts at `project_dir`.
 pub fn check_out(url: &Url, revision: &str, scratch: &Path, project_dir: &Path) -> Result<(PathBuf, String)> {
+    // Git for Windows cannot read a path that starts with `\\?\`.
+    let scratch = dunce::simplified(scratch);
     let (store, files) = (scratch.join("git"), scratch.join("files"));
     std::fs::create_dir_all(&files).map_err(failed_at(&files))?;
     let git = |folder: &Path, arguments: &[&str]| {

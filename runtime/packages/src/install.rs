@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rabbet_files::rename;
 use rabbet_report::{Diagnostic, Event, Result};
 use tempfile::TempDir;
 
@@ -49,8 +50,8 @@ impl Staging {
         Event::PackageInstalling { name: title.clone() }.emit();
         let place = self.work.path().join("new").join(&package.name);
         let placed = match &package.files {
-            Files::Archive(url) => fs::rename(fetcher.download(url)?, &place),
-            Files::Downloaded(folder) => fs::rename(folder, &place),
+            Files::Archive(url) => rename(&fetcher.download(url)?, &place),
+            Files::Downloaded(folder) => rename(folder, &place),
             Files::Local(folder) if folder.starts_with(&self.install_dir) => {
                 let message =
                     format!("the local package `{title}` is in the install folder, which installing replaces");
@@ -71,10 +72,10 @@ impl Staging {
     pub fn replace_installed(self) -> Result<()> {
         let (new, old) = (self.work.path().join("new"), self.work.path().join("old"));
         if self.install_dir.exists() {
-            fs::rename(&self.install_dir, &old).map_err(failed_at(&self.install_dir))?;
+            rename(&self.install_dir, &old).map_err(failed_at(&self.install_dir))?;
         }
-        fs::rename(new, &self.install_dir).map_err(|error| {
-            let _ = fs::rename(old, &self.install_dir);
+        rename(&new, &self.install_dir).map_err(|error| {
+            let _ = rename(&old, &self.install_dir);
             failed_at(&self.install_dir)(error)
         })
     }
@@ -102,5 +103,6 @@ fn link(folder: &Path, place: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(folder, place);
     #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(folder, place);
+    return std::os::windows::fs::symlink_dir(dunce::simplified(folder), place)
+        .and_then(|()| place.metadata().map(drop));
 }

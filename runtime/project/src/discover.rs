@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
+use std::time::SystemTime;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use rabbet_files::{Text, read_text};
+use rabbet_files::{Stamp, Text, read_text};
 use rabbet_report::{Diagnostic, Location, Result};
+use rayon::prelude::*;
 
 use crate::Project;
 
@@ -32,7 +34,14 @@ pub struct File<'a> {
     pub role: Role,
     /// From the package's root, with `/` between folders.
     pub original: String,
+    /// Taken before the file is read, so that a save during the parse shows in the next.
+    pub stamp: Option<Stamp>,
     folder_length: usize,
+}
+
+struct Listed {
+    path: String,
+    stamp: Option<Stamp>,
 }
 
 impl File<'_> {
@@ -91,7 +100,8 @@ pub fn test_fqn(file: &File, names: &[&str]) -> Vec<String> {
     fqn(file.package, &parts.skip(1).map(|(_, part)| part).collect::<Vec<_>>().join("/"), names)
 }
 
-pub fn discover<'a>(package: &'a Project, root: &Project) -> Result<Vec<File<'a>>> {
+/// Files have no stamp unless `stamps` is set.
+pub fn discover<'a>(package: &'a Project, root: &Project, stamps: bool) -> Result<Vec<File<'a>>> {
     let paths = &package.paths;
     let under_tests = |name: &str| paths.tests.iter().map(|folder| format!("{folder}/{name}")).collect::<Vec<_>>();
     let searches: [(Role, &[String], &[&str]); 12] = [
@@ -109,24 +119,23 @@ pub fn discover<'a>(package: &'a Project, root: &Project) -> Result<Vec<File<'a>
         (Role::Osi, if package.name == root.name { &paths.osi } else { &[] }, &["json"]),
     ];
     let ignored = read_ignore_rules(package)?;
-    let mut listings: HashMap<&str, Vec<String>> = HashMap::new();
+    let mut listings: HashMap<&str, Vec<Listed>> = HashMap::new();
     let mut files = Vec::new();
     for (role, folders, extensions) in searches {
         // One listed folder may lie inside another.
         let mut seen = HashSet::new();
         for folder in folders {
             if !listings.contains_key(folder.as_str()) {
-                let mut listing = Vec::new();
-                list_files(&package.root, folder, &mut listing)?;
-                listing.retain(|path| !is_ignored(&ignored, path));
+                let mut listing = list_files(&package.root, folder, stamps)?;
+                listing.retain(|file| !is_ignored(&ignored, &file.path));
                 listings.insert(folder, listing);
             }
-            let wanted = |path: &&String| {
+            let wanted = |Listed { path, .. }: &&Listed| {
                 let path = if root.flags.allow_jinja_file_extensions { without_jinja_ending(path) } else { path };
                 extensions.iter().any(|extension| has_extension(path, extension))
             };
-            for path in listings[folder.as_str()].iter().filter(wanted) {
-                let file = File { package, role, original: path.clone(), folder_length: folder.len() };
+            for Listed { path, stamp } in listings[folder.as_str()].iter().filter(wanted) {
+                let file = File { package, role, original: path.clone(), stamp: *stamp, folder_length: folder.len() };
                 let is_test_support = ["generic/", "fixtures/"].iter().any(|name| file.relative().starts_with(name));
                 if !(role == Role::SingularTest && is_test_support) && (folders.len() == 1 || seen.insert(path.clone()))
                 {
@@ -139,14 +148,14 @@ pub fn discover<'a>(package: &'a Project, root: &Project) -> Result<Vec<File<'a>
 }
 
 /// A folder's own files come before those of its subfolders. As in dbt, links to folders are not followed.
-fn list_files(root: &Path, folder: &str, found: &mut Vec<String>) -> Result<()> {
+fn list_files(root: &Path, folder: &str, stamps: bool) -> Result<Vec<Listed>> {
     let unreadable =
         |error| Diagnostic::runtime(format!("the folder cannot be read: {error}")).at(Location::file(folder));
     let entries = match std::fs::read_dir(root.join(folder)) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(Vec::new()),
         entries => entries.map_err(unreadable)?,
     };
-    let (mut files, mut subfolders) = (Vec::new(), Vec::new());
+    let (mut files, mut subfolders, now) = (Vec::new(), Vec::new(), SystemTime::now());
     for entry in entries {
         let entry = entry.map_err(unreadable)?;
         let (name, kind) = (entry.file_name(), entry.file_type().map_err(unreadable)?);
@@ -154,13 +163,19 @@ fn list_files(root: &Path, folder: &str, found: &mut Vec<String>) -> Result<()> 
         if kind.is_dir() {
             subfolders.push(format!("{folder}/{name}"));
         } else if !name.starts_with(['.', '#', '~']) && (kind.is_file() || entry.path().is_file()) {
-            files.push(format!("{folder}/{name}"));
+            // What a listing says of a file can be out of date on Windows.
+            let metadata =
+                stamps.then(|| if cfg!(unix) && kind.is_file() { entry.metadata() } else { entry.path().metadata() });
+            let stamp = metadata.and_then(|metadata| Stamp::settled(&metadata.ok()?, now));
+            files.push(Listed { path: [folder, "/", &name].concat(), stamp });
         }
     }
-    files.sort_unstable();
+    files.sort_unstable_by(|one, other| one.path.cmp(&other.path));
     subfolders.sort_unstable();
-    found.append(&mut files);
-    subfolders.iter().try_for_each(|subfolder| list_files(root, subfolder, found))
+    for below in subfolders.par_iter().map(|subfolder| list_files(root, subfolder, stamps)).collect::<Vec<_>>() {
+        files.append(&mut below?);
+    }
+    Ok(files)
 }
 
 fn read_ignore_rules(package: &Project) -> Result<Gitignore> {

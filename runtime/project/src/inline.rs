@@ -42,7 +42,7 @@ impl Loaded {
             error.message = format!("Error parsing inline query: {}", error.message);
             error
         })?;
-        self.manifest.nodes.insert(node.unique_id.clone(), node.clone());
+        self.manifest.nodes.insert(node.clone());
         Ok(node)
     }
 }

@@ -3,6 +3,7 @@
 //! [`ProjectFile`] and [`Profiles`] read the settings. [`load`] parses every resource on all cores; the result
 //! does not depend on their timing, and holds all of the project's errors at once.
 
+mod cache;
 mod checks;
 mod config;
 mod discover;
@@ -23,6 +24,7 @@ mod settings;
 mod typos;
 mod yaml_file;
 
+pub use cache::{Basis, CacheRequest};
 pub use edits::with_new_code;
 pub use library::BuiltInMacroFile;
 pub use load::{LoadRequest, Loaded, load};

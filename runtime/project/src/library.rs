@@ -8,7 +8,7 @@ use indexmap::map::Entry;
 use parking_lot::Mutex;
 use rabbet_context::{Globals, LibraryMacro};
 use rabbet_files::python_strip;
-use rabbet_jinja::{Block, BlockKind, Dict, MacroDef, Template, Undefined, cut_blocks};
+use rabbet_jinja::{Block, BlockKind, Dict, MacroDef, Signature, Template, Undefined, cut_blocks};
 use rabbet_manifest::{Doc, Language, Macro, MacroArgument, Value};
 use rabbet_report::{Location, Result};
 use rayon::prelude::*;
@@ -69,13 +69,16 @@ impl ParsedMacro {
         }
     }
 
-    /// Checks its syntax, and notes whether it is built in and which macros it calls.
+    /// Notes whether it is built in and which macros it calls. It checks the syntax of one that is not.
     pub fn link(&mut self, globals: &Globals) -> Result<()> {
         self.entry.is_built_in = globals.is_built_in(&self.entry.package_name);
-        self.entry.depends_on.macros = globals.macros_called(&self.entry.unique_id, &self.definition.calls()?);
+        // Parsing the built-in ones would be a quarter of a small project's parse.
+        let Signature { parameters, calls } =
+            if self.entry.is_built_in { self.definition.scanned_signature()? } else { self.definition.signature()? };
+        self.entry.depends_on.macros = globals.macros_called(&self.entry.unique_id, &calls);
         if globals.project().flags.validate_macro_args {
             let argument = |name| MacroArgument { name, kind: None, description: String::new() };
-            self.entry.arguments = self.definition.arguments()?.into_iter().map(argument).collect();
+            self.entry.arguments = parameters.into_iter().map(argument).collect();
         }
         Ok(())
     }

@@ -1,20 +1,22 @@
 //! The stages of parsing, in order. Each runs on all cores and keeps the order of the files.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use rabbet_context::{Globals, RunInfo, TargetFacts, YamlRenderer};
 use rabbet_manifest::{Disabled, Manifest, ResourceType};
 use rabbet_report::{Diagnostic, Location, Result};
 use rayon::prelude::*;
+use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
 
+use crate::cache::{Basis, CacheRequest, Inputs, NodeTraces, Saved};
 use crate::discover::{File, discover};
 use crate::facts::{metadata, project_facts};
 use crate::index::ResourceIndex;
 use crate::library::{self, BuiltInMacroFile, MacroCalls, ParsedMacro};
 use crate::nodes::{Draft, absorb_overloads, drafts_in, grain_test, hook_drafts};
 use crate::parser::{Parser, seconds_now};
-use crate::problems::{Problems, defined_twice};
+use crate::problems::{Problems, defined_twice, report};
 use crate::properties::{self, Properties};
 use crate::resolve::resolve_all;
 use crate::settings::{read_selectors, with_installed_packages};
@@ -27,6 +29,8 @@ pub struct LoadRequest<'a> {
     pub built_in_macros: Vec<BuiltInMacroFile<'a>>,
     /// Whether `require-dbt-version` is checked.
     pub version_check: bool,
+    /// With none, no earlier parse is used and this one cannot be kept.
+    pub cache: Option<CacheRequest>,
 }
 
 pub struct Loaded {
@@ -35,28 +39,28 @@ pub struct Loaded {
     pub globals: Arc<Globals>,
     /// The root project first.
     pub packages: Vec<Project>,
+    /// What a whole parse rests on, if it can be kept for later commands.
+    pub basis: Option<Basis>,
 }
 
 /// Parses a project and its packages. Cycles are for the graph to find.
 pub fn load(request: LoadRequest) -> Result<Loaded> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(rabbet_jinja::STACK_SIZE).build();
-    let pool = pool.map_err(|error| Diagnostic::runtime(format!("no thread could be started for parsing: {error}")))?;
-    pool.install(|| load_in_pool(request))
+    // All later parallel work shares these threads, and their memory.
+    static POOL: LazyLock<Result<(), ThreadPoolBuildError>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().stack_size(rabbet_jinja::STACK_SIZE).build_global());
+    POOL.as_ref().map_err(|error| Diagnostic::runtime(format!("no thread could be started for parsing: {error}")))?;
+    rayon::scope(|_| load_in_pool(request))
 }
 
 fn load_in_pool(request: LoadRequest) -> Result<Loaded> {
-    let LoadRequest { project, run, target, built_in_macros, version_check } = request;
+    let LoadRequest { project, run, target, built_in_macros, version_check, cache } = request;
     let packages = with_installed_packages(project, &run, &target.values)?;
     if version_check {
         Diagnostic::all(packages.iter().filter_map(|package| package.check_dbt_version().err()))?;
     }
-    let files: Vec<_> = packages
-        .par_iter()
-        .map(|package| discover(package, project))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .collect::<Result<_>>()?;
-    let files: Vec<File> = files.into_iter().flatten().collect();
+    let find_files = || packages.par_iter().map(|it| discover(it, project, cache.is_some())).collect::<Vec<_>>();
+    let (files, saved) = rayon::join(find_files, || cache.as_ref().and_then(Saved::read));
+    let files: Vec<File> = files.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
 
     let problems = Problems::default();
     let mut manifest = Manifest::default();
@@ -67,23 +71,29 @@ fn load_in_pool(request: LoadRequest) -> Result<Loaded> {
     manifest.docs = library::read_docs(&files, &problems);
 
     let mut macros = library::read_macros(&files, &built_in_macros, seconds_now(), &problems);
-    let globals = Globals::new(
-        run,
-        target,
-        project_facts(project, &packages),
-        macros.values().map(ParsedMacro::for_library).collect(),
-    )?;
+    let library = macros.values().map(ParsedMacro::for_library).collect();
+    let globals = Globals::new(run, target, project_facts(project, &packages), library)?;
+
+    let inputs = cache.and_then(|cache| Inputs::new(cache, &files, &packages, &globals, &built_in_macros, &manifest));
+    if let Some((saved, inputs)) = saved.zip(inputs.as_ref()).filter(|_| problems.error_count() == 0)
+        && let Some((manifest, warnings)) = saved.update(inputs, &files, &packages, &globals, &macros, &manifest)
+    {
+        drop(files);
+        return report(&warnings).map(|()| Loaded { manifest, globals, packages, basis: None });
+    }
+
     macros.values_mut().collect::<Vec<_>>().into_par_iter().for_each(|found| {
         problems.keep(found.link(&globals));
     });
-
     let parser =
         Parser::new(&packages, &globals, manifest.docs.values(), MacroCalls::new(&macros, &globals), &problems);
-    parse_resources(&parser, &files, macros, &mut manifest);
+    let traces = parse_resources(&parser, &files, macros, &mut manifest);
     drop(parser);
     drop(files);
-    problems.finish()?;
-    Ok(Loaded { manifest, globals, packages })
+    let warnings = problems.take()?;
+    report(&warnings)?;
+    let basis = inputs.and_then(|inputs| inputs.into_basis(&globals, &manifest, traces, warnings));
+    Ok(Loaded { manifest, globals, packages, basis })
 }
 
 fn parse_resources(
@@ -91,7 +101,7 @@ fn parse_resources(
     files: &[File],
     mut macros: IndexMap<String, ParsedMacro>,
     manifest: &mut Manifest,
-) {
+) -> NodeTraces {
     let problems = parser.problems;
     let errors_before = problems.error_count();
     let properties = Properties::read(parser, files);
@@ -116,10 +126,13 @@ fn parse_resources(
             .add(Arc::new(source), Disabled::Source);
         tests.extend(its_tests);
     }
+    let traces = NodeTraces::of(&drafts);
+    let (mut nodes, mut functions) = (IndexMap::with_capacity(drafts.len() + tests.len()), IndexMap::new());
     for Draft { node, .. } in drafts.into_iter().chain(tests) {
-        let enabled = if node.as_function().is_some() { &mut manifest.functions } else { &mut manifest.nodes };
+        let enabled = if node.as_function().is_some() { &mut functions } else { &mut nodes };
         ResourceIndex { parser, enabled, disabled: &mut manifest.disabled }.add(node, Disabled::Node);
     }
+    (manifest.nodes, manifest.functions) = (nodes.into(), functions.into());
     add_owned_resources(parser, &properties, manifest);
     semantic::add_resources(parser, files, &properties, manifest);
 
@@ -127,6 +140,7 @@ fn parse_resources(
     semantic::link(parser, manifest);
     properties::add_unit_tests(parser, files, &properties.unit_tests, manifest);
     checks::complete_and_check(parser, manifest);
+    traces
 }
 
 fn add_owned_resources(parser: &Parser, properties: &Properties, manifest: &mut Manifest) {

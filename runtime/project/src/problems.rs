@@ -1,7 +1,14 @@
 //! Gathers errors and warnings from all threads, and reports them in an order that does not depend on timing.
 
+use std::cell::Cell;
+
 use parking_lot::Mutex;
 use rabbet_report::{Diagnostic, Event, Location, Result, Warning, warn_or_error};
+use serde::{Deserialize, Serialize};
+
+thread_local! {
+    static WARNINGS_NOTED: Cell<usize> = const { Cell::new(0) };
+}
 
 #[derive(Default)]
 pub struct Problems {
@@ -10,8 +17,8 @@ pub struct Problems {
     deprecations: Mutex<Vec<(Warning, Location, String)>>,
 }
 
-#[derive(PartialEq)]
-struct PendingWarning {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PendingWarning {
     kind: Warning,
     message: String,
     can_fail: bool,
@@ -33,22 +40,32 @@ impl Problems {
 
     /// A warning that `--warn-error` turns into an error.
     pub fn warn(&self, kind: Warning, message: String) {
+        count_warning();
         self.warnings.lock().push(PendingWarning { kind, message, can_fail: true });
     }
 
     /// An old project has thousands, so only the first of each kind is shown, with their number.
     pub fn deprecated(&self, kind: Warning, at: Location, message: String) {
+        count_warning();
         self.deprecations.lock().push((kind, at, message));
     }
 
     /// A warning that never fails a run, since dbt-core would not fail it.
     pub fn warn_only(&self, kind: Warning, message: String) {
+        count_warning();
         self.warnings.lock().push(PendingWarning { kind, message, can_fail: false });
     }
 
     /// Fails with every error. Warnings are logged only if there is none, since errors cause false ones.
     pub fn finish(self) -> Result<()> {
-        let mut errors = self.errors.into_inner();
+        report(&self.take()?)
+    }
+
+    /// The warnings so far, or else every error. Both are forgotten.
+    pub fn take(&self) -> Result<Vec<PendingWarning>> {
+        let mut errors = std::mem::take(&mut *self.errors.lock());
+        let mut warnings = std::mem::take(&mut *self.warnings.lock());
+        let mut deprecations = std::mem::take(&mut *self.deprecations.lock());
         let cause =
             |error: &Diagnostic| (error.at.as_ref().map(|at| (at.file.clone(), at.line)), error.message.clone());
         errors.sort_by_cached_key(|error| (cause(error), error.subject.clone()));
@@ -56,7 +73,6 @@ impl Problems {
         errors.dedup_by_key(|error| cause(error));
         Diagnostic::all(errors)?;
 
-        let (mut warnings, mut deprecations) = (self.warnings.into_inner(), self.deprecations.into_inner());
         deprecations.sort_by(|(a, at, text), (b, other, other_text)| {
             (a.name(), &at.file, at.line, text).cmp(&(b.name(), &other.file, other.line, other_text))
         });
@@ -68,14 +84,30 @@ impl Problems {
         }
         warnings.sort_by(|a, b| (a.kind.name(), &a.message).cmp(&(b.kind.name(), &b.message)));
         warnings.dedup();
-        Diagnostic::all(warnings.into_iter().filter_map(|PendingWarning { kind, message, can_fail }| {
-            if can_fail {
-                return warn_or_error(kind, message).err();
-            }
-            warn_only(kind, message);
-            None
-        }))
+        Ok(warnings)
     }
+}
+
+/// Logs the warnings, or fails with those that the user has made errors.
+pub fn report(warnings: &[PendingWarning]) -> Result<()> {
+    Diagnostic::all(warnings.iter().cloned().filter_map(|PendingWarning { kind, message, can_fail }| {
+        if can_fail {
+            return warn_or_error(kind, message).err();
+        }
+        warn_only(kind, message);
+        None
+    }))
+}
+
+fn count_warning() {
+    WARNINGS_NOTED.set(WARNINGS_NOTED.get().wrapping_add(1));
+}
+
+/// Does the work, and says whether it noted a warning on this thread.
+pub fn warns<T>(work: impl FnOnce() -> T) -> (T, bool) {
+    let before = WARNINGS_NOTED.get();
+    let result = work();
+    (result, WARNINGS_NOTED.get() != before)
 }
 
 /// It ends with the name that silences it in `warn_error_options`.

@@ -7,7 +7,7 @@ use crate::{Diagnostic, Event, Level, Result};
 macro_rules! warnings {
     ($($name:ident $code:literal,)*) => {
         /// Each has the name that users write in `--warn-error-options`, which is dbt's where dbt has the warning.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum Warning {
             $($name,)*
         }

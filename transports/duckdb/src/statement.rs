@@ -53,12 +53,18 @@ pub fn syntax() -> Syntax {
     Syntax { nested_comments: true, cr_ends_comments: true, dollar_quotes: true, ..Syntax::default() }
 }
 
-/// Asking DuckDB would parse the text once more, which is a large part of a small query. It makes several of a pivot.
+/// Asking DuckDB would parse the text once more, which is a large part of a small query. It makes several of a pivot,
+/// and of some kinds of `alter`.
 fn is_surely_one_statement(sql: &str) -> bool {
+    const VERBS: [&str; 8] = ["select", "with", "insert", "create", "drop", "begin", "commit", "rollback"];
+    let sql = sql.trim_end().trim_end_matches(';');
     let mut words = rabbet_sql::code(sql, &syntax());
-    !sql.contains(';')
-        && words.next().is_some_and(|verb| verb.is_any(&["select", "with", "insert"]))
-        && !words.any(|word| word.is_any(&["pivot", "pivot_wider"]))
+    let Some(verb) = words.next().filter(|_| !sql.contains(';')) else { return false };
+    if verb.is("alter") {
+        let rest: Vec<_> = words.collect();
+        return matches!(&rest[..], [.., rename, to, _] if rename.is("rename") && to.is("to"));
+    }
+    verb.is_any(&VERBS) && !words.any(|word| word.is_any(&["pivot", "pivot_wider"]))
 }
 
 impl Link {

@@ -33,7 +33,7 @@ impl Gaps {
         };
         let mut called = BTreeMap::new();
         for definition in &library.own {
-            for call in definition.calls()? {
+            for call in definition.signature()?.calls {
                 let name = call.callee.strip_prefix("adapter.").filter(|name| !name.contains('.'));
                 if let Some(name) = name.filter(|name| !exists(name) && !["Column", "Relation"].contains(name)) {
                     called.entry(name.to_owned()).or_insert(format!("{}:{}", definition.block().file, call.line));

@@ -4,6 +4,7 @@ use rabbet_jinja::{Args, Result, Value};
 use rabbet_report::{Diagnostic, environment};
 
 use crate::values::text;
+use crate::{RunInfo, RunInput};
 
 /// While a value is rendered, a secret is only its name between these. No filter can then turn it into something
 /// that the logs would fail to mask.
@@ -22,11 +23,12 @@ impl EnvVar {
         Ok(Self { name: text(&name, "a variable's name")?, default: default.filter(|default| !default.is_none()) })
     }
 
-    pub fn public(self) -> Result<Value> {
+    pub fn public(self, run: &RunInfo) -> Result<Value> {
         if environment().is_secret(&self.name) {
             let refusal = format!("`{}` is a secret, so only profiles.yml and packages.yml may read it", self.name);
             return Err(Diagnostic::parsing(refusal).into());
         }
+        run.note(RunInput::EnvVar(self.name.clone()));
         self.public_or_placeholder()
     }
 

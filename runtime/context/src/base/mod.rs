@@ -6,11 +6,11 @@ pub(crate) mod vars;
 
 use std::sync::{Arc, LazyLock};
 
-use rabbet_jinja::{Args, DateTime, Error, Object, Result, Value};
+use rabbet_jinja::{Args, DateTime, Error, Object, Result, Value, note_volatile};
 use rabbet_report::Event;
 
 use crate::values::{is_set, nothing, or_none};
-use crate::{DBT_VERSION, RunInfo};
+use crate::{DBT_VERSION, RunInfo, RunInput};
 
 /// What [`member`] answers, with `env_var` and `var`, which each kind of context answers itself.
 pub(crate) const NAMES: &str = "dbt_version rabbet_version invocation_id run_started_at thread_id modules flags \
@@ -19,6 +19,9 @@ pub(crate) const NAMES: &str = "dbt_version rabbet_version invocation_id run_sta
 
 pub(crate) fn member(run: &Arc<RunInfo>, name: &str) -> Option<Value> {
     static MODULES: LazyLock<Value> = LazyLock::new(rabbet_jinja::modules);
+    if matches!(name, "invocation_id" | "run_started_at") {
+        note_volatile();
+    }
     Some(match name {
         "dbt_version" => DBT_VERSION.into(),
         "rabbet_version" => env!("CARGO_PKG_VERSION").into(),
@@ -80,11 +83,13 @@ impl Object for Flags {
     }
 
     fn attr(&self, name: &str) -> Result<Option<Value>> {
+        self.0.note(RunInput::Flag(name.to_owned()));
         let flag = self.0.flags.get(name).map(Value::from);
         Ok((flag.is_some() || Self::STANDARD.split(' ').any(|known| known == name)).then(|| or_none(flag)))
     }
 
     fn repr(&self) -> String {
+        self.0.note(RunInput::Arguments);
         let flags: Vec<_> = self.0.flags.iter().map(|(name, flag)| format!("{name}={:?}", Value::from(flag))).collect();
         format!("Namespace({})", flags.join(", "))
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use rabbet_jinja::{MacroDef, Result, Value};
+use rabbet_jinja::{MacroDef, Result, Value, note_impure};
 
 use super::mappings::Package;
 use super::{Context, Scope};
@@ -14,6 +14,7 @@ impl Context {
     /// As in dbt, a macro outranks a member of the same name, which stays within reach under `builtins`.
     pub(super) fn lookup(&self, name: &str) -> Result<Option<Value>> {
         if let Some(added) = self.state().added.read().get(name) {
+            note_impure();
             return Ok(Some(added.clone()));
         }
         match self.globals().library.named(self.package(), name) {
@@ -25,6 +26,8 @@ impl Context {
 
     fn fallback_macro(&self, name: &str) -> Option<&Arc<LibraryMacro>> {
         let library = &self.globals().library;
+        // What is visible depends on the test.
+        library.by_name(name).inspect(|_| note_impure());
         let mut visible = self.state().visible_macros.get().into_iter().flat_map(|ids| ids.iter());
         library.inherited(name).or_else(|| visible.find_map(|id| library.by_id(id).filter(|it| it.name == name)))
     }
@@ -62,6 +65,10 @@ impl rabbet_jinja::Context for Scope {
     fn leave_macro(&self, _: &Arc<MacroDef>) {
         self.state.running_macros.lock().pop();
         self.permissions.leave_macro();
+    }
+
+    fn memo_scope(&self) -> Option<usize> {
+        self.scope_number()
     }
 
     fn macro_attr(&self, definition: &Arc<MacroDef>, name: &str) -> Option<Value> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rabbet_jinja::{Args, Dict, Iter, Method, Object, Result, Value, iterate};
+use rabbet_jinja::{Args, Dict, Iter, Method, Object, Result, Value, iterate, note_impure};
 
 use super::Context;
 use crate::library::{CORE, Namespace};
@@ -69,6 +69,7 @@ pub(super) enum Names {
 impl Names {
     fn keys(&self) -> Vec<Value> {
         let (Self::All(context) | Self::Members(context)) = self;
+        note_impure();
         let mut names: IndexSet<String> = context.member_names().map(str::to_owned).collect();
         if let Self::All(_) = self {
             let mut others: Vec<_> = context.state().added.read().keys().cloned().collect();
@@ -83,6 +84,7 @@ impl Names {
     fn set(&self, name: &Value, value: Value) -> Result<()> {
         let (Self::All(context) | Self::Members(context)) = self;
         context.0.permissions.require_project("change `context`")?;
+        note_impure();
         context.set(&name.to_string(), value);
         Ok(())
     }

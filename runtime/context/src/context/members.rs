@@ -3,11 +3,12 @@
 use std::sync::atomic::Ordering;
 
 use rabbet_files::yaml::{self, Yaml};
-use rabbet_jinja::{Args, Dict, Error, Result, Template, Undefined, Value, has_jinja, unmetered};
+use rabbet_jinja::{Args, Dict, Error, Result, Template, Undefined, Value, has_jinja, note_impure, unmetered};
 use rabbet_manifest::{Hook, Language, Node, NodeKind};
 use rabbet_report::{Diagnostic, mask_secrets};
 
 use super::mappings::Names;
+use super::purity::note_member;
 use super::{Context, Setting, Subject};
 use crate::adapter::Adapter;
 use crate::base::env::{self, EnvVar};
@@ -35,7 +36,11 @@ impl Context {
     }
 
     pub(super) fn member(&self, name: &str) -> Result<Option<Value>> {
-        Ok(self.unwatched_member(name)?.map(|value| self.watched(name, value)))
+        let found = self.unwatched_member(name)?;
+        if found.is_some() || matches!(name, "this" | "source_node" | "compiled_code" | "defer_relation") {
+            note_member(name);
+        }
+        Ok(found.map(|value| self.watched(name, value)))
     }
 
     fn unwatched_member(&self, name: &str) -> Result<Option<Value>> {
@@ -67,7 +72,7 @@ impl Context {
             "selected_resources" => {
                 self.running().map_or_else(|| Value::from(Vec::<Value>::new()), |it| it.runtime.selected_resources())
             }
-            "invocation_args_dict" => self.kept(name, || (&globals.run().args).into()),
+            "invocation_args_dict" => self.kept(name, || globals.run().read_args().into()),
             "dbt_metadata_envs" if self.0.permissions == Permissions::Project => env::metadata(),
             "dbt_metadata_envs" => empty_dict(),
             "sql" => node.filter(|node| node.language == Language::Sql).and_then(|it| self.compiled_code(it)).into(),
@@ -179,7 +184,7 @@ impl Context {
         self.note(|| Setting::EnvVar(wanted.name.clone()));
         match self.unit_test().and_then(|setup| setup.env_vars.get(&wanted.name)) {
             Some(replaced) => Ok(replaced.into()),
-            None => wanted.public(),
+            None => wanted.public(self.globals().run()),
         }
     }
 
@@ -245,7 +250,11 @@ impl VarScope for Context {
             Yaml::Text(text) if has_jinja(text) => {
                 self.with_permissions(Permissions::Project).render_nested(&format!("the var `{name}`"), text)
             }
-            Yaml::List(_) | Yaml::Map(_) => Ok(self.kept(&format!("var {name}"), || yaml_value(written))),
+            Yaml::List(_) | Yaml::Map(_) => {
+                // This node may have changed its copy.
+                note_impure();
+                Ok(self.kept(&format!("var {name}"), || yaml_value(written)))
+            }
             _ => Ok(yaml_value(written)),
         }
     }

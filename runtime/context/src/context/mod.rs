@@ -3,13 +3,15 @@
 mod lookup;
 mod mappings;
 mod members;
+mod purity;
 mod test_arguments;
 mod watch;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use rabbet_jinja::{Args, MacroDef, Template, Undefined, Value};
 use rabbet_manifest::{Node, Source};

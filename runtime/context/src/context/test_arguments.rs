@@ -9,13 +9,15 @@ use crate::{Json, JsonMap};
 /// An argument that is a call of one of these needs no braces.
 const BARE_FUNCTIONS: [&str; 5] = ["env_var", "ref", "var", "source", "doc"];
 
+pub(super) const TEST_ARGUMENTS: &str = "_dbt_generic_test_kwargs";
+
 impl Context {
     /// Sets `_dbt_generic_test_kwargs`, which the test's `raw_code` passes to its macro.
     pub fn render_test_arguments(&self, kwargs: &JsonMap, at: &Location) -> Result<()> {
         let rendered = kwargs.iter().map(|(name, written)| {
             Ok((name, if name == "column_name" { written.into() } else { self.test_argument(written, at)? }))
         });
-        self.set("_dbt_generic_test_kwargs", Value::dict(rendered.collect::<Result<Vec<_>>>()?));
+        self.set(TEST_ARGUMENTS, Value::dict(rendered.collect::<Result<Vec<_>>>()?));
         Ok(())
     }
 

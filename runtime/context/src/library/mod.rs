@@ -3,9 +3,10 @@
 mod dependencies;
 mod dispatch;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 use rabbet_contract::Descriptor;
 use rabbet_jinja::MacroDef;
@@ -31,7 +32,7 @@ impl LibraryMacro {
     }
 }
 
-pub(crate) type Namespace = IndexMap<String, Arc<LibraryMacro>>;
+pub(crate) type Namespace = IndexMap<String, Arc<LibraryMacro>, RandomState>;
 
 /// What a bare name stands for.
 #[derive(Clone)]
@@ -47,7 +48,7 @@ pub(crate) struct Library {
     /// The adapter's package, its parents', then `dbt`.
     built_in_packages: Vec<String>,
     /// By the package that defines them.
-    defined: IndexMap<String, Namespace>,
+    defined: IndexMap<String, Namespace, RandomState>,
     /// The winner of each name among the built-in packages.
     built_in: Namespace,
     /// What every node sees, unless its own package has a macro of that name.
@@ -65,8 +66,8 @@ impl Library {
             prefixes: adapters().cloned().chain(["default".to_owned()]).collect(),
             built_in_packages: adapters().map(|name| format!("{CORE}_{name}")).chain([CORE.to_owned()]).collect(),
             by_id: HashMap::with_capacity(macros.len()),
-            defined: IndexMap::new(),
-            built_in: Namespace::new(),
+            defined: IndexMap::default(),
+            built_in: Namespace::default(),
             everywhere: HashMap::new(),
             by_name: HashMap::new(),
         };

@@ -108,7 +108,7 @@ fn a_macros_dependencies_are_read_from_its_text() {
     let project = Project::new().macros("shop", text).stubs("dbt", &["default__top", "y"]).stubs("utils", &["x"]);
     let expected = ["macro.dbt.default__top", "macro.utils.x", "macro.dbt.y"];
     let globals = project.globals();
-    let calls = globals.find_macro(None, "top").unwrap().definition.calls().unwrap();
+    let calls = globals.find_macro(None, "top").unwrap().definition.signature().unwrap().calls;
     assert_eq!(globals.macros_called("macro.shop.top", &calls), expected);
 }
 

@@ -89,7 +89,7 @@ impl Project {
     }
 
     pub fn node(mut self, node: Node) -> Self {
-        self.manifest.nodes.insert(node.unique_id.clone(), node.into());
+        self.manifest.nodes.insert(node.into());
         self
     }
 

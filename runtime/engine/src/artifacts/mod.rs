@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use catalog::Catalog;
 pub use placeholders::without_secrets;
-use rabbet_manifest::{Compiled, DBT_VERSION, Map};
+use rabbet_manifest::{Compiled, DBT_VERSION, Layout, Map};
 use rabbet_report::{Event, Result, mask_secrets};
 pub use run_results::{EarlierResult, EarlierRun};
 pub(crate) use secrets::ParsedSecrets;
@@ -60,12 +60,17 @@ impl Workspace {
         self.stream_artifact(kind, path, |writer| Ok(serde_json::to_writer(writer, artifact)?))
     }
 
-    fn stream_artifact(&self, kind: &str, path: &Path, fill: impl Fn(&mut Output) -> io::Result<()>) -> Result<()> {
-        let fill = |target: &mut dyn Write| {
+    fn stream_artifact(
+        &self,
+        kind: &str,
+        path: &Path,
+        mut fill: impl FnMut(&mut Output) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut fill = |target: &mut dyn Write| {
             let mut output = Output::new(target);
             fill(&mut output).and_then(|()| output.flush())
         };
-        let write = |path: &Path| {
+        let mut write = |path: &Path| {
             rabbet_files::write_atomically(path, |file| {
                 if self.secrets.is_empty() {
                     return fill(file);
@@ -102,7 +107,7 @@ impl Workspace {
     }
 
     /// Writes `manifest.json`, with what compiling added to these nodes, and `semantic_manifest.json`.
-    pub fn write_manifest(&self, compiled: impl Fn(&str) -> Option<Arc<Compiled>>) -> Result<()> {
+    pub fn write_manifest(&self, compiled: impl Fn(&str) -> Option<Arc<Compiled>> + Sync) -> Result<()> {
         if !self.flags().write_json && self.invocation.report_folder.is_none() {
             return Ok(());
         }
@@ -110,9 +115,11 @@ impl Workspace {
         let compiled = |id: &str| compiled(id).map(|node| masked(&node).map_or(node, Arc::new));
         let mut manifest = Cow::Borrowed(&*self.manifest);
         if let Some(inline) = &self.inline {
-            manifest.to_mut().nodes.shift_remove(inline);
+            manifest.to_mut().nodes.remove(inline);
         }
-        self.stream_artifact("WritableManifest", &path, |writer| manifest.write_json(writer, compiled))?;
+        let mut layout = Layout::default();
+        self.stream_artifact("WritableManifest", &path, |to| manifest.write_json(to, compiled).map(|it| layout = it))?;
+        self.basis.iter().for_each(|basis| basis.save_written(&manifest, &path, &layout));
         let semantic = rabbet_project::semantic_manifest(&self.manifest);
         self.write_artifact("SemanticManifest", &self.target_dir.join("semantic_manifest.json"), &semantic)
     }

@@ -31,7 +31,7 @@ pub fn clean(invocation: &Invocation, project_files_only: bool) -> Result<Outcom
     }
     let targets = project.paths.clean_targets.iter().map(|target| checked(&project, target, project_files_only));
     for path in targets.collect::<Result<Vec<_>>>()? {
-        let shown = path.display().to_string();
+        let shown = dunce::simplified(&path).display().to_string();
         Event::CleanStarted { path: shown.clone() }.emit();
         remove(&path).map_err(|error| {
             Diagnostic::runtime(format!("it cannot be removed: {error}")).at(Location::file(&shown))

@@ -1,11 +1,11 @@
 //! `validate --watch`: after each save, checks what that can affect.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rabbet_graph::NodeIndex;
-use rabbet_manifest::Resource;
+use rabbet_manifest::{Outline, Resource};
 use rabbet_report::{Event, Result};
 
 use super::Task;
@@ -82,11 +82,11 @@ impl<'a> Watch<'a> {
         // A selection by state depends on the code.
         let saved = saved.iter().filter(|_| invocation.flags.state.is_none()).map(|path| {
             let file = path.strip_prefix(&project.root).ok()?;
-            let mut own = manifest.nodes.values().filter(|node| node.package_name == project.name);
-            let node = own.find(|node| file.as_os_str() == node.original_file_path.as_str())?;
+            let is_in_file = |it: &Outline| it.package_name == project.name && file == Path::new(it.original_file_path);
+            let node = manifest.nodes.filtered(is_in_file).next()?;
             let edited = rabbet_project::with_new_code(globals, node, &rabbet_files::read_text(path).ok()?)?;
             let index = graph.index_of(&edited.unique_id);
-            Arc::make_mut(manifest).nodes.insert(edited.unique_id.clone(), edited);
+            Arc::make_mut(manifest).nodes.insert(edited);
             index
         });
         saved.collect::<Option<BTreeSet<_>>>().filter(|edited| !edited.is_empty())

@@ -6,7 +6,7 @@ mod output;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
 
-pub use output::Folder;
+pub use output::{Folder, as_in_artifacts};
 use rabbet_context::{CTE_PREFIX, Context, NodeOptions};
 use rabbet_manifest::{Compiled, InjectedCte, Language, Manifest, Node, NodeKind};
 use rabbet_report::{Diagnostic, Location, Result, SourceMap};
@@ -29,8 +29,8 @@ struct Ephemeral {
 
 impl<'a> Ephemerals<'a> {
     pub fn new(manifest: &'a Manifest) -> Self {
-        let nodes = manifest.nodes.values().filter(|node| node.is_ephemeral());
-        Self(nodes.map(|node| (node.unique_id.as_str(), OnceLock::new())).collect())
+        let nodes = manifest.nodes.outlines().filter(|node| node.is_ephemeral);
+        Self(nodes.map(|node| (node.unique_id, OnceLock::new())).collect())
     }
 
     fn done(&self, id: &str) -> Option<&Ephemeral> {

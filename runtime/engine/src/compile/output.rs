@@ -19,13 +19,19 @@ pub enum Folder {
 /// The usual limit on a file's name, in bytes.
 const LONGEST_NAME: usize = 255;
 
-/// A test's name, which can be any length, names its file.
-fn shortened(name: &str) -> String {
+/// A test's name, which can be any text, names its file.
+fn file_name(name: &str) -> String {
+    let name = name.replace(|c| cfg!(windows) && r#"<>:"|?*"#.contains(c), "_");
     if name.len() <= LONGEST_NAME {
-        return name.to_owned();
+        return name;
     }
     let hash = rabbet_files::sha256_hex(name.as_bytes());
     format!("{}_{}.sql", &name[..name.floor_char_boundary(LONGEST_NAME - 40)], &hash[..32])
+}
+
+/// With `/` between folders on every system, as a node's other paths have.
+pub fn as_in_artifacts(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 impl Workspace {
@@ -38,7 +44,7 @@ impl Workspace {
         path.push(&node.package_name);
         // Model paths may lie outside the project; their output must not leave the target folder.
         path.extend(Path::new(&node.output_path()).components().filter_map(|part| match part {
-            Component::Normal(name) => Some(shortened(&name.to_string_lossy())),
+            Component::Normal(name) => Some(file_name(&name.to_string_lossy())),
             _ => None,
         }));
         if let Some(batch) = batch {
@@ -52,7 +58,7 @@ impl Workspace {
     pub fn write_compiled(&self, node: &Node, batch: Option<&str>, compiled: &mut Compiled) -> Result<()> {
         let Some(sql) = compiled.compiled_code.as_deref().filter(|sql| !sql.is_empty()) else { return Ok(()) };
         let (sql, path) = (mask_secrets(sql), self.sql_path(Folder::Compiled, node, batch));
-        let (file, shown) = (self.project.root.join(&path), path.to_string_lossy().into_owned());
+        let (file, shown) = (self.project.root.join(&path), as_in_artifacts(&path));
         let write = || fs::write(&file, sql.as_bytes());
         write().or_else(|_| file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| write())).map_err(
             |error| Diagnostic::runtime(format!("the file cannot be written: {error}")).at(Location::file(&shown)),

@@ -97,6 +97,7 @@ impl Invocation {
             defer: self.flags.defer && self.defers(),
             favor_state: self.flags.favor_state,
             most_hashed_seed_bytes: Some(self.flags.maximum_seed_size_mib.saturating_mul(1 << 20)).filter(|it| *it > 0),
+            inputs_read: Arc::default(),
         })
     }
 

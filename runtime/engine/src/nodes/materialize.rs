@@ -8,7 +8,7 @@ use rabbet_manifest::Node;
 use rabbet_report::{Diagnostic, Result};
 
 use super::constraints::resolve_foreign_keys;
-use crate::compile::Folder;
+use crate::compile::{Folder, as_in_artifacts};
 use crate::results::{NodeOutcome, NodeProgress, Status};
 use crate::run::Worker;
 
@@ -121,7 +121,7 @@ impl Worker<'_, '_> {
         self.refuse_to_replace_rows(&node, &context)?;
         let returned = steps(&context);
         if context.has_written() {
-            progress.compiled_mut().build_path = Some(run_path.to_string_lossy().into_owned());
+            progress.compiled_mut().build_path = Some(as_in_artifacts(&run_path));
         }
         Ok(Materialized { name: name.to_owned(), context, returned: returned? })
     }

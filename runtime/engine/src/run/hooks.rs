@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rabbet_context::NodeOptions;
 use rabbet_jinja::Value;
-use rabbet_manifest::{Hook, Node, NodeKind, Resource};
+use rabbet_manifest::{Hook, Node, NodeKind, Resource, ResourceType};
 use rabbet_report::{Event, NodeStage, Position, Result};
 use rabbet_warehouse::Execute;
 
@@ -46,7 +46,8 @@ impl<'a> Worker<'_, 'a> {
 
     pub fn project_hooks(&self, phase: Phase) -> Vec<&'a Arc<Node>> {
         let workspace = self.run.workspace;
-        let hooks = workspace.manifest.nodes.values().filter_map(|node| match node.kind {
+        let hooks = workspace.manifest.nodes.filtered(|node| node.resource_type == ResourceType::Operation);
+        let hooks = hooks.filter_map(|node| match node.kind {
             NodeKind::Operation { index } if node.tags.iter().any(|tag| tag == phase.tag()) => {
                 Some(((node.package_name != workspace.project.name, &node.package_name, index), node))
             }

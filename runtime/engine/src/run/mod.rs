@@ -216,7 +216,16 @@ impl<'a> Run<'a> {
         let to_cache = match (flags.populate_cache, flags.cache_selected_only) {
             (false, _) => Vec::new(),
             (true, true) => to_create.clone(),
-            (true, false) => schemas(&mut workspace.manifest.nodes.values()),
+            (true, false) => {
+                // One node of each schema will do, and spares reading the others from a saved parse.
+                let (nodes, mut seen) = (&workspace.manifest.nodes, BTreeSet::new());
+                let places = nodes.outlines().filter_map(|node| Some((node.place?, node.unique_id)));
+                schemas(&mut places.filter_map(|(place, id)| {
+                    let key = (place.database, place.schema);
+                    let node = (!seen.contains(&key)).then(|| nodes.get(id))?;
+                    node.filter(|node| workspace.has_relation(node) && seen.insert(key))
+                }))
+            }
         };
         worker
             .connected_as("master", None, || worker.session.prepare(&worker.macro_context(None), &to_create, &to_cache))

@@ -1,6 +1,7 @@
 //! A project that is parsed and linked, with its warehouse ready to connect.
 
 mod extracts;
+mod parse_cache;
 mod selection;
 mod state;
 mod target;
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use rabbet_context::Globals;
 use rabbet_graph::{Graph, NodeIndex};
 use rabbet_manifest::{Manifest, Node, Resource, ResourceType};
-use rabbet_project::{Project, ProjectFile};
+use rabbet_project::{Basis, Project, ProjectFile};
 use rabbet_report::{Diagnostic, Event, Result, Style, Warning};
 use rabbet_warehouse::Warehouse;
 pub use selection::selectors;
@@ -41,6 +42,8 @@ pub struct Workspace {
     /// The `unique_id` of the node that `--inline` added.
     pub inline: Option<String>,
     pub(crate) secrets: ParsedSecrets,
+    /// For `parse`, which saves it with the manifest that it writes.
+    pub(crate) basis: Option<Basis>,
     state: Option<SavedState>,
 }
 
@@ -59,7 +62,13 @@ impl Workspace {
     pub fn load_for(invocation: Invocation, file: &ProjectFile, target: Target) -> Result<Self> {
         let flags = &invocation.flags;
         let project = target.project(file)?;
-        let mut loaded = target.parse(&project, flags.version_check)?;
+        let target_path = flags.target_path.clone().unwrap_or_else(|| project.paths.target.clone().into());
+        let target_dir = project.root.join(&target_path);
+        let mut loaded = target.parse(&project, flags.version_check, invocation.parse_cache(&target, &target_dir))?;
+        let secrets = ParsedSecrets::find(&target.profile, &target.warehouse, &flags.vars, &loaded.manifest);
+        // A saved parse has no placeholders for secrets.
+        let mut basis = loaded.basis.take().filter(|_| secrets.is_empty());
+        basis.take_if(|_| invocation.command != Command::Parse).inspect(|basis| basis.save(&loaded.manifest));
         let inline = match &invocation.command {
             Command::Compile { inline: Some(sql), .. }
             | Command::Show { inline: Some(sql), .. }
@@ -70,11 +79,9 @@ impl Workspace {
             _ => None,
         };
         let (mut manifest, globals) = (loaded.manifest, loaded.globals);
-        if manifest.nodes.values().any(|node| node.is_python_model()) {
+        if manifest.nodes.outlines().any(|node| node.is_python_model) {
             target.warehouse.expect_python();
         }
-        let target_path = flags.target_path.clone().unwrap_or_else(|| project.paths.target.clone().into());
-        let target_dir = project.root.join(&target_path);
 
         let reads_state = !matches!(invocation.command, Command::Parse | Command::Debug { .. });
         let state = flags.state.as_ref().filter(|_| reads_state);
@@ -91,7 +98,6 @@ impl Workspace {
         }
         Ok(Self {
             graph: Graph::new(&manifest)?,
-            secrets: ParsedSecrets::find(&target.profile, &target.warehouse, &flags.vars, &manifest),
             threads: if flags.single_threaded { 1 } else { target.warehouse.threads() },
             style: Style { coloured: flags.use_colors },
             manifest: Arc::new(manifest),
@@ -104,6 +110,8 @@ impl Workspace {
             target_path,
             target_dir,
             inline,
+            secrets,
+            basis,
             state,
         })
     }

@@ -49,8 +49,10 @@ impl Invocation {
         let saved = state.manifest.as_ref().ok_or_else(|| {
             Diagnostic::runtime(format!("Could not find manifest in --state path: {}", state.folder.display()))
         })?;
-        for (id, node) in manifest.nodes.iter_mut().chain(&mut manifest.functions) {
-            let built = saved.node(id).filter(|it| it.is_refable() && !it.is_ephemeral() || it.as_function().is_some());
+        for node in manifest.nodes.values_mut().chain(manifest.functions.values_mut()) {
+            let built = saved
+                .node(&node.unique_id)
+                .filter(|it| it.is_refable() && !it.is_ephemeral() || it.as_function().is_some());
             if let Some(built) = built {
                 check_name_is_known(built, &state.folder)?;
                 Arc::make_mut(node).deferred = Some(built.clone());

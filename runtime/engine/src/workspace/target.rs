@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rabbet_context::RunInfo;
 use rabbet_plugin::Registry;
-use rabbet_project::{BuiltInMacroFile, LoadRequest, Loaded, Profile, Profiles, Project, ProjectFile};
+use rabbet_project::{BuiltInMacroFile, CacheRequest, LoadRequest, Loaded, Profile, Profiles, Project, ProjectFile};
 use rabbet_report::{Diagnostic, Location, Result};
 use rabbet_warehouse::Warehouse;
 
@@ -49,7 +49,7 @@ impl Target {
         file.render(&self.run, Some(&self.warehouse.target_facts().values))
     }
 
-    pub fn parse(&self, project: &Project, version_check: bool) -> Result<Loaded> {
+    pub fn parse(&self, project: &Project, version_check: bool, cache: Option<CacheRequest>) -> Result<Loaded> {
         let files = self.warehouse.macro_files().into_iter();
         rabbet_project::load(LoadRequest {
             project,
@@ -59,6 +59,7 @@ impl Target {
                 .map(|it| BuiltInMacroFile { package: it.package, path: it.path, text: it.text })
                 .collect(),
             version_check,
+            cache,
         })
     }
 }

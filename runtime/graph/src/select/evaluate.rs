@@ -12,11 +12,11 @@ use crate::{Graph, NodeIndex};
 impl Graph {
     /// The selected nodes, in the order of their ids. A typed criterion that matches nothing is a warning.
     pub fn select(&self, spec: &Spec, scope: &Scope) -> Result<Vec<NodeIndex>> {
-        let evaluation = Evaluation { graph: self, matcher: NodeMatcher::new(self, scope)? };
+        let evaluation = Evaluation { graph: self, matcher: NodeMatcher::new(self, scope) };
         let chosen = evaluation.evaluate(spec)?.certain;
         let is_kept = |node: &usize| {
             scope.resource_types.contains(&self.resource_type(*node))
-                && (scope.include_empty || !is_blank(evaluation.matcher.members[*node]))
+                && (scope.include_empty || !evaluation.matcher.member(*node).is_some_and(is_blank))
         };
         Ok(members(&chosen).filter(is_kept).collect())
     }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::str::FromStr;
 
-use rabbet_manifest::{NodeKind, Resource, ResourceType};
+use rabbet_manifest::{NodeKind, Outline, Resource, ResourceType, Source};
 use rabbet_report::{Diagnostic, Result, nearest};
 
 use super::names::{PathPattern, QualifiedName, config_matches, file_name_matches};
@@ -11,7 +11,7 @@ use super::spec::{Criterion, RawCriterion};
 use super::wildcard::matches;
 use super::{Scope, look_up};
 use crate::state::Comparison;
-use crate::{Graph, State};
+use crate::{Graph, NodeIndex, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Method {
@@ -71,29 +71,29 @@ impl FromStr for Method {
 
 /// Finds the nodes that one criterion names, before any graph operator.
 pub(super) struct NodeMatcher<'a> {
-    /// By node index.
-    pub members: Vec<Resource<'a>>,
+    graph: &'a Graph,
     scope: &'a Scope<'a>,
 }
 
 impl<'a> NodeMatcher<'a> {
-    pub fn new(graph: &Graph, scope: &'a Scope<'a>) -> Result<Self> {
-        let find = |id: &String| {
-            scope.manifest.resource(id).ok_or_else(|| Diagnostic::runtime(format!("the manifest lacks `{id}`")))
-        };
-        Ok(Self { members: graph.ids().iter().map(find).collect::<Result<_>>()?, scope })
+    pub fn new(graph: &'a Graph, scope: &'a Scope<'a>) -> Self {
+        Self { graph, scope }
+    }
+
+    pub fn member(&self, node: NodeIndex) -> Option<Resource<'a>> {
+        self.scope.manifest.resource(self.graph.id(node))
     }
 
     pub fn find(&self, criterion: &Criterion) -> Result<Vec<bool>> {
         let value = criterion.value.as_str();
         let root_package = self.scope.manifest.metadata.project_name.as_deref();
         Ok(match criterion.method {
-            Method::Fqn if value == "*" => self.each(|it| !matches!(it, Resource::Source(_))),
+            Method::Fqn if value == "*" => self.each_outline(|it| it.resource_type != ResourceType::Source),
             Method::Fqn => {
                 let name = QualifiedName::new(value);
-                self.each(|it| !matches!(it, Resource::Source(_)) && name.matches(it))
+                self.each_outline(|it| it.resource_type != ResourceType::Source && name.matches(it))
             }
-            Method::Tag => self.each(|it| it.tags().iter().any(|tag| matches(value, tag))),
+            Method::Tag => self.each_outline(|it| it.tags.iter().any(|tag| matches(value, tag))),
             Method::Group => self.each(|it| group(it).is_some_and(|group| matches(value, group))),
             Method::Access => self.each(|it| {
                 it.as_node().and_then(|node| node.as_model()).is_some_and(|model| model.access.as_str() == value)
@@ -103,23 +103,26 @@ impl<'a> NodeMatcher<'a> {
             Method::Named(kind) => self.named(kind, value)?,
             Method::Path => {
                 let pattern = PathPattern::new(value, self.scope.project_dir, root_package);
-                self.each(|it| pattern.matches(it))
+                self.each_outline(|it| pattern.matches(it))
             }
-            Method::File => self.each(|it| file_name_matches(it, value)),
+            Method::File => self.each_outline(|it| file_name_matches(it, value)),
             Method::Package => {
                 let pattern = root_package.filter(|_| value == "this").unwrap_or(value);
-                self.each(|it| matches(pattern, it.package_name()))
+                self.each_outline(|it| matches(pattern, it.package_name))
             }
             Method::Config => self.each(|it| is_found_by_config(it) && config_matches(it, &criterion.arguments, value)),
             Method::ResourceType => {
                 let kind = ResourceType::from_name(value)
                     .map_or_else(|| look_up("resource type", value, &super::RESOURCE_TYPES), Ok)?;
-                self.each(|it| it.resource_type() == kind)
+                self.each_outline(|it| it.resource_type == kind)
             }
             Method::TestName => self.each(|it| test_name(it).is_some_and(|name| matches(value, name))),
             Method::TestType => self.tests_of_type(value)?,
             Method::Version => self.versions(value)?,
-            Method::State => Comparison::new(self.scope.manifest, self.state("state")?)?.find(&self.members, value)?,
+            Method::State => {
+                let members: Vec<_> = (0..self.graph.ids().len()).filter_map(|node| self.member(node)).collect();
+                Comparison::new(self.scope.manifest, self.state("state")?)?.find(&members, value)?
+            }
             Method::Result => {
                 let ids = self.state("result")?.with_status(value)?;
                 self.each(|it| ids.contains(it.unique_id()))
@@ -135,17 +138,30 @@ impl<'a> NodeMatcher<'a> {
     /// For a criterion that matched nothing, the name or tag that was likely meant.
     pub fn nearest_name(&self, typed: &str) -> Option<&'a str> {
         let RawCriterion { method, value, .. } = RawCriterion::of(typed);
-        let members = self.members.iter();
+        let members = self.scope.manifest.outlines().filter(|it| it.enabled);
         let found = match method {
-            "fqn" => nearest(value, members.filter_map(|it| Some(it.as_node()?.name.as_str()))),
-            "tag" => nearest(value, members.flat_map(|it| it.tags()).map(String::as_str)),
+            "fqn" => nearest(value, members.filter(|it| self.is_node(it)).map(|it| it.name)),
+            "tag" => nearest(value, members.flat_map(|it| it.tags.iter())),
             _ => None,
         };
         found.filter(|name| *name != value)
     }
 
     fn each(&self, is_found: impl Fn(Resource<'a>) -> bool) -> Vec<bool> {
-        self.members.iter().copied().map(is_found).collect()
+        (0..self.graph.ids().len()).map(|node| self.member(node).is_some_and(&is_found)).collect()
+    }
+
+    /// As [`Self::each`], but reads no saved node.
+    fn each_outline(&self, is_found: impl Fn(&Outline) -> bool) -> Vec<bool> {
+        let mut found = vec![false; self.graph.ids().len()];
+        for (outline, node) in self.scope.manifest.outlines().zip(&self.graph.in_manifest_order) {
+            node.iter().for_each(|node| found[*node] = is_found(&outline));
+        }
+        found
+    }
+
+    fn is_node(&self, member: &Outline) -> bool {
+        member.resource_type == ResourceType::Function || self.scope.manifest.nodes.contains_key(member.unique_id)
     }
 
     fn state(&self, method: &str) -> Result<State<'a>> {
@@ -162,10 +178,10 @@ impl<'a> NodeMatcher<'a> {
             [package, source, table] => (package, source, table),
             _ => return Err(too_many_parts(value, "`source`, `source.table` or `package.source.table`")),
         };
-        Ok(self.each(|it| {
-            matches!(it, Resource::Source(it)
-                if matches(package, &it.package_name) && matches(source, &it.source_name) && matches(table, &it.name))
-        }))
+        let is_found = |it: &Source| {
+            matches(package, &it.package_name) && matches(source, &it.source_name) && matches(table, &it.name)
+        };
+        Ok(self.each_outline(|it| self.scope.manifest.sources.get(it.unique_id).is_some_and(|it| is_found(it))))
     }
 
     fn named(&self, kind: ResourceType, value: &str) -> Result<Vec<bool>> {
@@ -174,7 +190,7 @@ impl<'a> NodeMatcher<'a> {
             return Err(too_many_parts(value, "`name` or `package.name`"));
         }
         Ok(self
-            .each(|it| it.resource_type() == kind && matches(package, it.package_name()) && matches(name, it.name())))
+            .each_outline(|it| it.resource_type == kind && matches(package, it.package_name) && matches(name, it.name)))
     }
 
     fn tests_of_type(&self, value: &str) -> Result<Vec<bool>> {

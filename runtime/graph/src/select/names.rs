@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rabbet_manifest::{Resource, Value};
+use rabbet_manifest::{Outline, Resource, Value};
 
 use super::wildcard::{components, has_wildcard, matches, matching_prefixes};
 
@@ -25,26 +25,26 @@ impl<'a> QualifiedName<'a> {
         Self { whole, exact, wild, versioned: parts[parts.len().saturating_sub(2)..].join("_") }
     }
 
-    pub fn matches(&self, member: Resource) -> bool {
-        let is_versioned = member.as_node().is_some_and(|node| node.version().is_some());
-        let name = match member.fqn() {
-            [.., name, version] if is_versioned => {
+    pub fn matches(&self, member: &Outline) -> bool {
+        let mut from_end = member.fqn.iter().rev();
+        let name = match (from_end.next(), from_end.next()) {
+            (Some(version), Some(name)) if member.is_versioned => {
                 if format!("{name}_{version}") == self.versioned {
                     return true;
                 }
                 name
             }
-            [.., name] => name,
-            [] => return false,
+            (Some(name), _) => name,
+            (None, _) => return false,
         };
         name == self.whole
             || (!self.whole.contains('.') && self.wild.is_some() && matches(self.whole, name))
-            || self.is_prefix_of(member.fqn())
-            || self.is_prefix_of(&member.fqn()[1..])
+            || self.is_prefix_of(member.fqn.iter())
+            || self.is_prefix_of(member.fqn.iter().skip(1))
     }
 
-    fn is_prefix_of(&self, fqn: &[String]) -> bool {
-        let mut parts = fqn.iter().flat_map(|segment| segment.split('.'));
+    fn is_prefix_of<'f>(&self, fqn: impl Iterator<Item = &'f str>) -> bool {
+        let mut parts = fqn.flat_map(|segment| segment.split('.'));
         self.exact.iter().all(|exact| parts.next() == Some(exact))
             && self.wild.is_none_or(|wild| {
                 let rest: Vec<_> = parts.collect();
@@ -67,31 +67,26 @@ impl<'a> PathPattern<'a> {
     }
 
     /// True for a file that it names, for all under a folder that it names, and for what a named YAML file describes.
-    pub fn matches(&self, member: Resource) -> bool {
+    pub fn matches(&self, member: &Outline) -> bool {
         // A package's paths start at its own root. As in dbt, they count only if the project has the same path.
         let is_in_project = |path: &[&str]| {
-            self.root_package.is_none_or(|root| root == member.package_name())
+            self.root_package.is_none_or(|root| root == member.package_name)
                 || self.project_dir.join(path.join("/")).exists()
         };
-        let file = components(member.original_file_path());
+        let file = components(member.original_file_path);
         let matched = matching_prefixes(&self.parts, &file);
         if (0..matched.len()).any(|length| matched[length] && is_in_project(&file[..length])) {
             return true;
         }
-        let patch = match member {
-            Resource::Node(node) => node.patch_path.as_deref(),
-            Resource::Source(source) => source.patch_path.as_deref(),
-            _ => None,
-        };
-        patch.and_then(|path| path.split_once("://")).is_some_and(|(_, path)| {
+        member.patch_path.and_then(|path| path.split_once("://")).is_some_and(|(_, path)| {
             let file = components(path);
             matching_prefixes(&self.parts, &file)[file.len()] && is_in_project(&file)
         })
     }
 }
 
-pub(super) fn file_name_matches(member: Resource, pattern: &str) -> bool {
-    let name = member.original_file_path().rsplit(['/', '\\']).next().unwrap_or_default();
+pub(super) fn file_name_matches(member: &Outline, pattern: &str) -> bool {
+    let name = member.original_file_path.rsplit(['/', '\\']).next().unwrap_or_default();
     matches(pattern, name) || name.rsplit_once('.').is_some_and(|(stem, _)| matches(pattern, stem))
 }
 

@@ -77,7 +77,7 @@ impl<'a> Comparison<'a> {
     pub fn find(&self, members: &[Resource], value: &str) -> Result<Vec<bool>> {
         let question = look_up("state selector", value, &MODIFIED_CHECKS)?;
         if matches!(question, ModifiedCheck::Modified | ModifiedCheck::Unmodified | ModifiedCheck::Contract) {
-            let mut removed = self.old.nodes.iter().filter(|(id, _)| !self.new.nodes.contains_key(*id));
+            let mut removed = self.old.nodes.iter().filter(|(id, _)| !self.new.nodes.contains_key(id));
             removed.try_for_each(|(_, node)| check_removal(node))?;
         }
         members.iter().map(|new| self.answer(question, self.old.resource(new.unique_id()), *new)).collect()

@@ -55,7 +55,7 @@ fn joiner(args: Args) -> Result<Value> {
 }
 
 /// The one kind of object whose attributes `set` can assign.
-pub(crate) struct Namespace(Dict);
+pub(crate) struct Namespace(pub(crate) Dict);
 
 impl Namespace {
     pub(crate) fn set(&self, name: &str, value: Value) {

@@ -50,6 +50,7 @@ pub(super) fn last(value: Value, args: Args) -> Result<Value> {
 
 pub(super) fn random(value: Value, args: Args) -> Result<Value> {
     args.none("random")?;
+    crate::note_volatile();
     let index = (RandomState::new().hash_one(()) as usize).checked_rem(value.length()?);
     index.map_or_else(|| Ok(no_item("random")), |index| value.item(&index.into()))
 }

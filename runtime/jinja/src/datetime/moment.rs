@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
-use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::tz::{AmbiguousOffset, Offset};
 use jiff::{SignedDuration, Timestamp, civil};
 
 use super::delta::SECOND;
+use super::zone::machine_zone;
 use super::{date, out_of_range, parse, time};
 use crate::args::Optional;
 use crate::error::fail;
@@ -55,8 +56,7 @@ impl DateTime {
     pub(super) fn at(microseconds: i128, zone: Option<&Zone>) -> Result<Self> {
         let instant = nearest_timestamp(microseconds);
         let zone = zone.map(|zone| zone.at(instant));
-        let offset =
-            zone.as_ref().map_or_else(|| TimeZone::system().to_offset(instant).seconds(), Zone::offset_seconds);
+        let offset = zone.as_ref().map_or_else(|| machine_zone().to_offset(instant).seconds(), Zone::offset_seconds);
         Self { local: EPOCH.into(), zone }.shifted(microseconds.saturating_add(i128::from(offset) * SECOND))
     }
 
@@ -65,7 +65,7 @@ impl DateTime {
         if self.zone.is_some() {
             return self.position();
         }
-        let offset = match TimeZone::system().to_ambiguous_timestamp(self.local).offset() {
+        let offset = match machine_zone().to_ambiguous_timestamp(self.local).offset() {
             AmbiguousOffset::Unambiguous { offset } => offset,
             AmbiguousOffset::Gap { before, .. } | AmbiguousOffset::Fold { before, .. } => before,
         };
@@ -111,6 +111,7 @@ impl DateTime {
 
     pub(super) fn now(args: Args) -> Result<Self> {
         let ([], [zone]) = args.bind("now", [], ["tz"])?;
+        crate::note_volatile();
         Self::at(Timestamp::now().as_microsecond().into(), Zone::argument(&zone)?.as_ref())
     }
 

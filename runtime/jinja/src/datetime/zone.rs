@@ -38,6 +38,11 @@ fn whole_minutes(offset: Offset) -> i32 {
     (offset.seconds() + 30).div_euclid(60) * 60
 }
 
+pub(super) fn machine_zone() -> TimeZone {
+    crate::note_volatile();
+    TimeZone::system()
+}
+
 impl Zone {
     pub fn utc() -> Self {
         Self { kind: Kind::Utc, offset: 0 }
@@ -70,7 +75,7 @@ impl Zone {
     }
 
     pub(super) fn of_machine(instant: Timestamp) -> Self {
-        let system = TimeZone::system();
+        let system = machine_zone();
         let info = system.to_offset_info(instant);
         Self { kind: Kind::Fixed(Some(info.abbreviation().into())), offset: info.offset().seconds() }
     }

@@ -67,19 +67,6 @@ pub(crate) struct Frame {
     state: Mutex<State>,
 }
 
-impl std::fmt::Debug for Frame {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("<frame>")
-    }
-}
-
-/// The frame is the machine's root context, and all that an operation looks up in it.
-impl minijinja::value::Object for Frame {
-    fn get_value_by_str(self: &Arc<Self>, _key: &str) -> Option<minijinja::Value> {
-        Some(minijinja::Value::from_dyn_object(Arc::clone(self)))
-    }
-}
-
 impl Frame {
     pub fn new(context: Arc<dyn Context>, mode: Mode, slots: Vec<Option<Value>>) -> Self {
         Self { context, mode, outer: None, state: Mutex::new(State { slots, ..State::default() }) }

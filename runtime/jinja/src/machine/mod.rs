@@ -65,7 +65,7 @@ pub(crate) struct Outcome {
 impl Function {
     pub fn run(&self, frame: Frame) -> Result<Outcome> {
         let frame = Arc::new(frame);
-        let root = minijinja::Value::from_dyn_object(Arc::clone(&frame));
+        let root = minijinja::Value::UNDEFINED;
         let outer = RUNNING.replace(Some(Arc::clone(&frame)));
         let result = nested_call(|| {
             let mut unused = String::new();
@@ -114,11 +114,11 @@ impl<F> std::fmt::Debug for Operation<F> {
 impl<F: Fn(&Arc<Frame>, Operands<'_>) -> Result<Value> + Send + Sync> minijinja::value::Object for Operation<F> {
     fn call(
         self: &Arc<Self>,
-        state: &mut State<'_, '_>,
+        _: &mut State<'_, '_>,
         operands: &[minijinja::Value],
     ) -> Result<minijinja::Value, minijinja::Error> {
         let stop = || minijinja::Error::from(ErrorKind::InvalidOperation);
-        let frame = state.lookup("").and_then(|root| root.downcast_object::<Frame>()).ok_or_else(stop)?;
+        let frame = RUNNING.with_borrow(Clone::clone).ok_or_else(stop)?;
         let result = (self.run)(&frame, Operands(operands)).and_then(|value| check_memory().map(|()| value.0));
         // The machine's errors cannot give their cause back, so ours waits in the frame.
         result.map_err(|error| {

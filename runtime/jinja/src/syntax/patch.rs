@@ -34,7 +34,8 @@ pub(super) fn for_minijinja(text: &str) -> Result<(Option<String>, Shifts), Faul
     let mut branches = 0;
     while let Some(tag) = scanner.next_tag()? {
         branches += usize::from(tag.keyword() == "elif");
-        if branches > MAX_CHAIN || tag.tokens.split(|token| token.text == ",").any(|run| run.len() > MAX_CHAIN) {
+        let has_long_run = || tag.tokens.split(|token| token.text == ",").any(|run| run.len() > MAX_CHAIN);
+        if branches > MAX_CHAIN || (tag.tokens.len() > MAX_CHAIN && has_long_run()) {
             let message =
                 format!("more than {MAX_CHAIN} operators or `elif` tags follow each other, which is the limit");
             return Err(Fault::new(tag.span.start, message));

@@ -53,7 +53,7 @@ pub(crate) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0, tokens: Vec::new() }
+        Self { text, position: 0, tokens: Vec::with_capacity(32) }
     }
 
     /// The next tag outside comments and `raw` blocks.
@@ -99,8 +99,14 @@ impl<'a> Scanner<'a> {
         let mut rest = without_sign(&self.text[start + 2..]);
         let (mut depth, mut braces) = (0_usize, 0_usize);
         loop {
-            rest = rest.trim_start();
-            if let Some(after) = without_sign(rest).strip_prefix(closer).filter(|_| braces == 0 || closer == "%}") {
+            rest = rest.trim_ascii_start();
+            if rest.as_bytes().first().is_some_and(|byte| !byte.is_ascii_graphic()) {
+                rest = rest.trim_start();
+            }
+            let may_close = matches!(rest.as_bytes().first(), Some(b'-' | b'+' | b'%' | b'}'));
+            if may_close
+                && let Some(after) = without_sign(rest).strip_prefix(closer).filter(|_| braces == 0 || closer == "%}")
+            {
                 self.position = self.text.len() - after.len();
                 return Ok(());
             }
@@ -111,14 +117,15 @@ impl<'a> Scanner<'a> {
                     let length = string_length(rest.as_bytes());
                     (Kind::String, length.ok_or_else(|| Fault::new(offset, "this string has no closing quote"))?)
                 }
-                Some(c) if is_word(c) => (Kind::Word, rest.find(|c| !is_word(c)).unwrap_or(rest.len())),
+                Some(c) if is_word(c) => (Kind::Word, word_length(rest)),
                 Some(c) => (Kind::Symbol, c.len_utf8()),
             };
             let text = &rest[..length];
-            depth = depth.saturating_sub(matches!(text, ")" | "]" | "}").into());
+            let first = text.as_bytes()[0];
+            depth = depth.saturating_sub(matches!(first, b')' | b']' | b'}').into());
             self.tokens.push(Token { kind, text, start: offset, depth });
-            depth += usize::from(matches!(text, "(" | "[" | "{"));
-            braces = (braces + usize::from(text == "{")).saturating_sub((text == "}").into());
+            depth += usize::from(matches!(first, b'(' | b'[' | b'{'));
+            braces = (braces + usize::from(first == b'{')).saturating_sub((first == b'}').into());
             rest = &rest[length..];
         }
     }
@@ -131,6 +138,11 @@ fn without_sign(text: &str) -> &str {
 
 fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
+}
+
+fn word_length(text: &str) -> usize {
+    let plain = text.bytes().position(|byte| !byte.is_ascii_alphanumeric() && byte != b'_').unwrap_or(text.len());
+    plain + text[plain..].find(|c| !is_word(c)).unwrap_or(text.len() - plain)
 }
 
 fn string_length(from_quote: &[u8]) -> Option<usize> {

@@ -1,9 +1,11 @@
 //! Python's `dict`, its views, and the methods that every mapping has.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use parking_lot::RwLock;
+use parking_lot::{RwLock, RwLockWriteGuard};
 
 use crate::error::fail;
 use crate::limits::check_items;
@@ -12,17 +14,43 @@ use crate::{Args, Iter, Method, Object, Operator, Result, Set, Value, iterate};
 
 /// A mutable mapping that keeps the order of insertion, and that threads can share.
 #[derive(Default)]
-pub struct Dict(RwLock<IndexMap<Key, Value>>);
+pub struct Dict {
+    entries: RwLock<Entries>,
+    was_changed: AtomicBool,
+}
+
+type Entries = IndexMap<Key, Value, RandomState>;
 
 impl<K: AsRef<str>, V: Into<Value>> FromIterator<(K, V)> for Dict {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        Self(RwLock::new(pairs.into_iter().map(|(key, value)| (Key(key.as_ref().into()), value.into())).collect()))
+        Self::of(pairs.into_iter().map(|(key, value)| (Key(key.as_ref().into()), value.into())).collect())
     }
 }
 
 impl Dict {
+    fn of(entries: Entries) -> Self {
+        Self { entries: RwLock::new(entries), was_changed: AtomicBool::new(false) }
+    }
+
+    fn change(&self) -> RwLockWriteGuard<'_, Entries> {
+        self.was_changed.store(true, Relaxed);
+        self.entries.write()
+    }
+
+    /// Whether a key was set or removed since it was collected.
+    pub fn was_changed(&self) -> bool {
+        self.was_changed.load(Relaxed)
+    }
+
+    /// A copy, with what `change` makes of each value.
+    pub(crate) fn with_values(&self, change: impl Fn(&Value) -> Value) -> Self {
+        let mut entries = self.entries.read().clone();
+        entries.values_mut().for_each(|value| *value = change(value));
+        Self::of(entries)
+    }
+
     pub fn get(&self, key: &str) -> Option<Value> {
-        self.0.read().get(key).cloned()
+        self.entries.read().get(key).cloned()
     }
 
     pub fn get_key(&self, key: &Value) -> Result<Option<Value>> {
@@ -30,30 +58,30 @@ impl Dict {
             return Ok(self.get(key));
         }
         let key = Key::new(key.clone())?;
-        Ok(self.0.read().get(&key).cloned())
+        Ok(self.entries.read().get(&key).cloned())
     }
 
     pub fn insert(&self, key: &str, value: Value) {
-        self.0.write().insert(Key(key.into()), value);
+        self.change().insert(Key(key.into()), value);
     }
 
     pub fn insert_key(&self, key: Value, value: Value) -> Result<()> {
         let key = Key::new(key)?;
-        let mut entries = self.0.write();
+        let mut entries = self.change();
         entries.insert(key, value);
         check_items(entries.len())
     }
 
     pub fn remove(&self, key: &str) -> Option<Value> {
-        self.0.write().shift_remove(key)
+        self.change().shift_remove(key)
     }
 
     pub fn pairs(&self) -> Vec<(Value, Value)> {
-        self.0.read().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect()
+        self.entries.read().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect()
     }
 
     pub fn len(&self) -> usize {
-        self.0.read().len()
+        self.entries.read().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -67,7 +95,7 @@ impl Dict {
     fn live(self: Arc<Self>, part: Part) -> Iter {
         let len = self.len();
         Box::new((0..=len).map_while(move |index| {
-            let entries = self.0.read();
+            let entries = self.entries.read();
             if entries.len() != len {
                 return Some(Err(crate::Error::new("dictionary changed size during iteration")));
             }
@@ -113,18 +141,18 @@ impl Object for Dict {
             "setdefault" => Method::new(|this: &Self, args| {
                 let ([key], [default]) = args.bind("setdefault", ["key"], ["default"])?;
                 let key = Key::new(key)?;
-                Ok(this.0.write().entry(key).or_insert(default.into()).clone())
+                Ok(this.change().entry(key).or_insert(default.into()).clone())
             }),
             "pop" => Method::new(|this: &Self, args| {
                 let ([key], [default]) = args.bind("pop", ["key"], ["default"])?;
                 let key = Key::new(key)?;
-                let removed = this.0.write().shift_remove(&key);
+                let removed = this.change().shift_remove(&key);
                 let Some(value) = removed.or(default) else { fail!("the dictionary has no key {:?}", key.0) };
                 Ok(value)
             }),
             "popitem" => Method::new(|this: &Self, args| {
                 args.none("popitem")?;
-                let Some((key, value)) = this.0.write().pop() else { fail!("popitem(): dictionary is empty") };
+                let Some((key, value)) = this.change().pop() else { fail!("popitem(): dictionary is empty") };
                 Ok(Value::tuple([key.0, value]))
             }),
             "fromkeys" => Method::on_value(|_, args| {
@@ -133,8 +161,8 @@ impl Object for Dict {
                 keys.iter()?.try_for_each(|key| dict.insert_key(key?, value.clone().into()))?;
                 Ok(dict.into())
             }),
-            "clear" => Method::plain(|this: &Self| this.0.write().clear()),
-            "copy" => Method::plain(|this: &Self| Self(RwLock::new(this.0.read().clone()))),
+            "clear" => Method::plain(|this: &Self| this.change().clear()),
+            "copy" => Method::plain(|this: &Self| this.with_values(Value::clone)),
             _ => return None,
         })
     }
@@ -149,7 +177,7 @@ impl Object for Dict {
     }
 
     fn iter(&self) -> Option<Iter> {
-        Some(iterate(self.0.read().keys().map(|key| key.0.clone()).collect()))
+        Some(iterate(self.entries.read().keys().map(|key| key.0.clone()).collect()))
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

@@ -11,32 +11,41 @@ use crate::parser::Parser;
 use crate::problems::Problems;
 
 pub fn check(parser: &Parser, manifest: &mut Manifest) {
-    let report = |resource: Resource, error: Diagnostic| {
-        let at = Location::file(parser.package(resource.package_name()).shown(resource.original_file_path()));
-        parser.problems.error(error.about(format!("{} {}", resource.resource_type(), resource.name())).at(at));
-    };
-    let runs_in_batches = parser.root.flags.require_batched_execution_for_custom_microbatch_strategy
-        || parser
-            .globals
-            .find_macro(None, "get_incremental_microbatch_sql")
-            .is_none_or(|found| parser.globals.is_built_in(&found.package));
-    for node in manifest.nodes.values_mut().filter(|node| runs_in_batches && node.config.is_microbatch()) {
+    manifest.nodes.values_mut().for_each(|node| complete(parser, node));
+    manifest.resources().for_each(|resource| check_resource(parser, manifest, resource));
+}
+
+/// Gives a microbatch model's `begin` its full form.
+pub fn complete(parser: &Parser, node: &mut Arc<Node>) {
+    if runs_in_batches(parser, node) {
         match checked_microbatch(&node.config) {
             Ok(config) => Arc::make_mut(node).config = config,
-            Err(error) => report(Resource::Node(node), error),
+            Err(error) => report(parser, Resource::Node(node), error),
         }
     }
-    for resource in manifest.resources() {
-        let outcome =
-            check_group(manifest, resource).and_then(|()| resource.as_node().map_or(Ok(()), |node| check_node(node)));
-        outcome.unwrap_or_else(|error| report(resource, error));
-    }
-    for node in manifest.nodes.values().filter(|node| node.as_model().is_some()) {
-        warn_of_deprecations(parser, manifest, node);
-        if runs_in_batches && node.config.is_microbatch() {
-            warn_of_batches(parser, manifest, node);
+}
+
+pub fn check_resource(parser: &Parser, manifest: &Manifest, resource: Resource) {
+    let outcome = check_group(manifest, resource).and_then(|()| resource.as_node().map_or(Ok(()), |it| check_node(it)));
+    outcome.unwrap_or_else(|error| report(parser, resource, error));
+    if let Some(model) = resource.as_node().filter(|node| node.as_model().is_some()) {
+        warn_of_deprecations(parser, manifest, model);
+        if runs_in_batches(parser, model) {
+            warn_of_batches(parser, manifest, model);
         }
     }
+}
+
+fn report(parser: &Parser, resource: Resource, error: Diagnostic) {
+    let at = Location::file(parser.package(resource.package_name()).shown(resource.original_file_path()));
+    parser.problems.error(error.about(format!("{} {}", resource.resource_type(), resource.name())).at(at));
+}
+
+fn runs_in_batches(parser: &Parser, node: &Node) -> bool {
+    let strategy = || parser.globals.find_macro(None, "get_incremental_microbatch_sql");
+    node.config.is_microbatch()
+        && (parser.root.flags.require_batched_execution_for_custom_microbatch_strategy
+            || strategy().is_none_or(|found| parser.globals.is_built_in(&found.package)))
 }
 
 fn check_group(manifest: &Manifest, resource: Resource) -> Result<()> {

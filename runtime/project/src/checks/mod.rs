@@ -7,6 +7,7 @@ mod names;
 mod primary_keys;
 mod unused;
 
+pub use configs::{check_resource, complete};
 use rabbet_manifest::Manifest;
 
 use crate::parser::Parser;

@@ -32,6 +32,24 @@ pub struct Draft<'a> {
     pub(super) header: Header,
     /// What the naming macros are given for the database, the schema and the alias.
     custom_names: [Option<String>; 3],
+    pub traces: Traces,
+}
+
+/// What parsing a node met, that decides whether the parse cache may keep it.
+#[derive(Clone, Copy, Default)]
+pub struct Traces {
+    /// Its Jinja read the clock, chance or the run's id.
+    pub is_volatile: bool,
+    pub has_warned: bool,
+}
+
+impl Traces {
+    pub fn watch<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let ((result, has_warned), is_volatile) = rabbet_jinja::is_volatile(|| crate::problems::warns(work));
+        self.is_volatile |= is_volatile;
+        self.has_warned |= has_warned;
+        result
+    }
 }
 
 impl<'a> Draft<'a> {
@@ -62,6 +80,7 @@ impl<'a> Draft<'a> {
             written_call: None,
             header: Header::default(),
             custom_names: Default::default(),
+            traces: Traces::default(),
         }
     }
 

@@ -5,13 +5,29 @@ use rabbet_jinja::{BlockKind, cut_blocks};
 use rabbet_manifest::{Checksum, Language, Node, NodeKind};
 use rabbet_report::Result;
 
-use super::{Draft, Identity, header, python};
+use super::{Draft, Identity, Traces, header, python};
 use crate::Project;
 use crate::discover::{File, Role, fqn};
 use crate::parser::Parser;
 
 /// The nodes of one file, rendered and configured.
 pub fn drafts_in<'a>(parser: &Parser, file: &'a File) -> Vec<Draft<'a>> {
+    traced(|| read_drafts(parser, file))
+}
+
+/// A package's `on-run-start` and `on-run-end` hooks.
+pub fn hook_drafts<'a>(parser: &Parser, package: &'a Project) -> Vec<Draft<'a>> {
+    traced(|| read_hooks(parser, package))
+}
+
+fn traced<'a>(read: impl FnOnce() -> Vec<Draft<'a>>) -> Vec<Draft<'a>> {
+    let mut traces = Traces::default();
+    let mut drafts = traces.watch(read);
+    drafts.iter_mut().for_each(|draft| draft.traces = traces);
+    drafts
+}
+
+fn read_drafts<'a>(parser: &Parser, file: &'a File) -> Vec<Draft<'a>> {
     let (kind, path) = match file.role {
         Role::Model => (NodeKind::Model(Box::default()), file.relative().to_owned()),
         Role::Analysis if parser.root.flags.require_corrected_analysis_fqns => {
@@ -104,8 +120,7 @@ fn snapshots_in<'a>(parser: &Parser, file: &'a File) -> Result<Vec<Draft<'a>>> {
     Ok(blocks.into_iter().map(to_draft).collect())
 }
 
-/// A package's `on-run-start` and `on-run-end` hooks.
-pub fn hook_drafts<'a>(parser: &Parser, package: &'a Project) -> Vec<Draft<'a>> {
+fn read_hooks<'a>(parser: &Parser, package: &'a Project) -> Vec<Draft<'a>> {
     let mut drafts = Vec::new();
     for (moment, hooks) in [("on-run-start", &package.on_run_start), ("on-run-end", &package.on_run_end)] {
         for (index, sql) in hooks.iter().enumerate() {

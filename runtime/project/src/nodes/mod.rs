@@ -7,7 +7,7 @@ mod header;
 mod overloads;
 mod python;
 
-pub use draft::{Draft, Identity};
+pub use draft::{Draft, Identity, Traces};
 pub use files::{drafts_in, hook_drafts, set_code};
 pub use header::grain_test;
 pub use overloads::absorb_overloads;

@@ -20,7 +20,7 @@ mod versions;
 
 pub use exposures::{exposure, group};
 pub use macros::patch_macro;
-pub use patch::apply_properties;
+pub use patch::{apply_properties, patch_drafts};
 pub use read::Properties;
 pub use shapes::{ColumnProperties, NodeProperties};
 pub use snapshots::yaml_snapshot;

@@ -1,5 +1,6 @@
 //! Applies what property files say to the nodes that they describe.
 
+use rabbet_context::RunInput;
 use rabbet_manifest::{Node, NodeKind, ResourceType};
 use rabbet_report::{Diagnostic, Result};
 use rayon::prelude::*;
@@ -20,19 +21,7 @@ pub fn apply_properties<'a>(
     drafts: &mut [Draft<'a>],
     entries: &[(ResourceType, NodeEntry<'a>)],
 ) -> Vec<Draft<'a>> {
-    let matches = Matcher::new(parser, drafts).match_all(entries);
-    let mut match_of = vec![None; drafts.len()];
-    for found in &matches {
-        found.drafts.iter().for_each(|at| match_of[*at] = Some(found));
-    }
-    drafts.par_iter_mut().zip(match_of).for_each(|(draft, found)| {
-        if let Some(Match { entry, patch, .. }) = found {
-            let outcome = apply(parser, draft, entry, patch).map_err(|error| entry.locate_error(error));
-            draft.report(parser, outcome);
-        }
-        draft.finish(parser);
-    });
-
+    let matches = patch_drafts(parser, drafts, entries);
     let is_testable = |found: &&Match| {
         matches!(found.resource_type, ResourceType::Model | ResourceType::Seed | ResourceType::Snapshot)
     };
@@ -43,6 +32,31 @@ pub fn apply_properties<'a>(
         generic_tests(parser, entry, &tested, &patch.columns, patch.tests, entry.body.quote_columns)
     };
     matches.par_iter().filter(is_testable).flat_map_iter(tests_of).collect()
+}
+
+/// Patches and finishes every draft.
+pub fn patch_drafts<'e, 'a>(
+    parser: &Parser,
+    drafts: &mut [Draft<'a>],
+    entries: &'e [(ResourceType, NodeEntry<'a>)],
+) -> Vec<Match<'e, 'a>> {
+    let matches = Matcher::new(parser, drafts).match_all(entries);
+    let mut match_of = vec![None; drafts.len()];
+    for found in &matches {
+        found.drafts.iter().for_each(|at| match_of[*at] = Some(found));
+    }
+    drafts.par_iter_mut().zip(match_of).for_each(|(draft, found)| {
+        let mut traces = draft.traces;
+        traces.watch(|| {
+            if let Some(Match { entry, patch, .. }) = found {
+                let outcome = apply(parser, draft, entry, patch).map_err(|error| entry.locate_error(error));
+                draft.report(parser, outcome);
+            }
+            draft.finish(parser);
+        });
+        draft.traces = traces;
+    });
+    matches
 }
 
 fn apply(parser: &Parser, draft: &mut Draft, entry: &NodeEntry, patch: &Patch) -> Result<()> {
@@ -57,6 +71,7 @@ fn apply(parser: &Parser, draft: &mut Draft, entry: &NodeEntry, patch: &Patch) -
         node.fqn.pop();
         node.fqn.extend([node.name.clone(), format!("v{version}")]);
     }
+    patch.deprecation_date.inspect(|_| parser.globals.run().note(RunInput::TimeZone));
     apply_own_fields(node, properties, patch)?;
 
     if patch.version.is_some() || !patch.config.is_empty() {

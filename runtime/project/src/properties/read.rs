@@ -69,8 +69,8 @@ pub struct Properties<'a> {
 }
 
 impl<'a> Properties<'a> {
-    pub fn read(parser: &Parser, files: &'a [File<'a>]) -> Self {
-        let files: Vec<_> = files.iter().filter(|file| file.role == Role::Properties).collect();
+    pub fn read(parser: &Parser, files: impl IntoIterator<Item = &'a File<'a>>) -> Self {
+        let files: Vec<_> = files.into_iter().filter(|file| file.role == Role::Properties).collect();
         let read = |file: &'a File<'a>| {
             let yaml = parser.problems.keep(YamlFile::read(&file.package.root.join(&file.original), file.shown()))?;
             Some(Reader { parser, file, yaml }.all())

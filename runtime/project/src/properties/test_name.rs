@@ -1,8 +1,9 @@
 //! Names a generic test exactly as dbt does. Selectors, stored failures and other tools rely on these names.
 
+use rabbet_jinja::quoted;
 use rabbet_manifest::{Map, TestMetadata, Value};
 
-use crate::python_text::{md5_hex, repr, repr_list, to_str};
+use crate::python_text::{md5_hex, to_str};
 
 /// A name this long is shortened where it names a file or a table.
 const TOO_LONG: usize = 64;
@@ -45,27 +46,36 @@ fn as_word(text: &str) -> String {
 
 /// The ten digits that end a test's `unique_id`.
 pub fn hash(name: &str, test: &TestMetadata) -> String {
+    let mut text = String::with_capacity(256);
+    text.extend([name, "{'kwargs': "]);
+    push_map(&mut text, &test.kwargs);
     let namespace = test.namespace.as_deref().unwrap_or("None");
-    let metadata = format!(
-        "{{'kwargs': {}, 'name': {}, 'namespace': {}}}",
-        map_text(&test.kwargs),
-        repr(&test.name),
-        repr(namespace)
-    );
-    md5_hex(&format!("{name}{metadata}")).split_off(22)
+    text.extend([", 'name': ", &quoted(&test.name), ", 'namespace': ", &quoted(namespace), "}"]);
+    md5_hex(&text).split_off(22)
 }
 
-fn map_text(entries: &Map) -> String {
+fn push_map(text: &mut String, entries: &Map) {
     let mut sorted: Vec<_> = entries.iter().collect();
     sorted.sort_by_key(|(key, _)| *key);
-    let pairs: Vec<_> = sorted.into_iter().map(|(key, value)| format!("{}: {}", repr(key), text(value))).collect();
-    format!("{{{}}}", pairs.join(", "))
+    text.push('{');
+    for (index, (key, value)) in sorted.into_iter().enumerate() {
+        text.extend([if index > 0 { ", " } else { "" }, &quoted(key), ": "]);
+        push_value(text, value);
+    }
+    text.push('}');
 }
 
-fn text(value: &Value) -> String {
+fn push_value(text: &mut String, value: &Value) {
     match value {
-        Value::Object(entries) => map_text(entries),
-        Value::Array(items) => repr_list(items.iter().map(text)),
-        leaf => repr(&to_str(leaf)),
+        Value::Object(entries) => push_map(text, entries),
+        Value::Array(items) => {
+            text.push('[');
+            for (index, item) in items.iter().enumerate() {
+                text.push_str(if index > 0 { ", " } else { "" });
+                push_value(text, item);
+            }
+            text.push(']');
+        }
+        leaf => text.push_str(&quoted(&to_str(leaf))),
     }
 }

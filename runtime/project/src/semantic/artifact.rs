@@ -10,7 +10,7 @@ use serde_json::json;
 const OLDER_TIME_SPINE: &str = "metricflow_time_spine";
 
 pub fn semantic_manifest(manifest: &Manifest) -> Value {
-    let older = manifest.nodes.values().filter(|node| node.name == OLDER_TIME_SPINE && node.as_model().is_some());
+    let older = manifest.nodes.filtered(|it| it.name == OLDER_TIME_SPINE).filter(|node| node.as_model().is_some());
     let older = older.map(|node| json!({"location": node.relation_name, "column_name": "date_day", "grain": "day"}));
     let has_models = !manifest.semantic_models.is_empty();
     json!({
@@ -20,7 +20,7 @@ pub fn semantic_manifest(manifest: &Manifest) -> Value {
             "time_spine_table_configurations": older.filter(|_| has_models).collect::<Vec<_>>(),
             "metadata": null,
             "dsi_package_version": {"major_version": "0", "minor_version": "9", "patch_version": "0"},
-            "time_spines": manifest.nodes.values().filter_map(|node| time_spine(node)).collect::<Vec<_>>(),
+            "time_spines": manifest.nodes.filtered(|it| it.is_time_spine).filter_map(|node| time_spine(node)).collect::<Vec<_>>(),
         },
         "saved_queries": definitions(&manifest.saved_queries, &[]),
     })

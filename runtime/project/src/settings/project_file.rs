@@ -274,7 +274,10 @@ fn read_vars(root: &Path, project: &YamlFile) -> Result<Option<yaml::Node>> {
 impl Settings {
     fn take_paths(&mut self) -> Paths {
         let folders = |given: Option<Vec<String>>, default: &str| match given {
-            Some(folders) => folders.iter().map(|folder| folder.trim_end_matches('/').to_owned()).collect(),
+            Some(folders) => folders
+                .iter()
+                .map(|folder| folder.replace(std::path::MAIN_SEPARATOR, "/").trim_end_matches('/').to_owned())
+                .collect(),
             None => vec![default.to_owned()],
         };
         let target = self.target_path.take().unwrap_or_else(|| "target".into());

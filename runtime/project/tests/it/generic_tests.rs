@@ -29,7 +29,7 @@ fn names_hashes_and_edges_are_dbts() {
         ("models/schema.yml", PETS),
     ])
     .manifest();
-    let test = |id: &str| &manifest.nodes[&format!("test.demo.{id}")];
+    let test = |id: &str| &manifest.nodes[&*format!("test.demo.{id}")];
     assert_eq!(test("not_null_pets_id.8d255ea3c0").tags, ["keys"]);
     assert_eq!(
         test("top_from_var.8e8a9ebd1d").depends_on.macros,

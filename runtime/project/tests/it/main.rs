@@ -1,6 +1,7 @@
 //! Parses small projects from disk. Names, hashes and checksums are those that dbt-core 1.11 gives.
 
 mod artifact;
+mod cache;
 mod configs;
 mod errors;
 mod files;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rabbet_context::{RunInfo, TargetFacts};
 use rabbet_contract::Descriptor;
 use rabbet_manifest::{Manifest, Map, Value};
-use rabbet_project::{BuiltInMacroFile, LoadRequest, Loaded, ProjectFile, load};
+use rabbet_project::{BuiltInMacroFile, CacheRequest, LoadRequest, Loaded, ProjectFile, load};
 use rabbet_report::Result;
 use tempfile::TempDir;
 
@@ -49,13 +49,17 @@ impl Folder {
     }
 
     pub fn load(&self) -> Result<Loaded> {
+        self.load_with(run(), None)
+    }
+
+    pub fn load_with(&self, run: Arc<RunInfo>, cache: Option<CacheRequest>) -> Result<Loaded> {
         let values: Map = serde_json::from_str(r#"{"name": "dev", "database": "db", "schema": "main"}"#).unwrap();
-        let project = ProjectFile::read(self.path())?.render(&run(), Some(&values))?;
+        let project = ProjectFile::read(self.path())?.render(&run, Some(&values))?;
         let descriptor = Arc::new(Descriptor { name: "plain".into(), ..Descriptor::default() });
         let target =
             TargetFacts { descriptor, values, database: Some("db".into()), schema: "main".into(), offline: None };
         let built_in_macros = vec![BuiltInMacroFile { package: "dbt", path: "macros/all.sql", text: BUILT_IN }];
-        load(LoadRequest { project: &project, run: run(), target, built_in_macros, version_check: true })
+        load(LoadRequest { project: &project, run, target, built_in_macros, version_check: true, cache })
     }
 
     pub fn manifest(&self) -> Manifest {

@@ -102,6 +102,7 @@ fn parse_index(_: &Session, _: &Context, args: Args) -> Result<Value> {
     // The time is in the name because, during a rebuild, the old table's index still holds its own.
     let name = Value::function("render", move |args| {
         let relation = one(args, "render", "relation")?;
+        rabbet_jinja::note_volatile();
         Ok(names::md5_hex(&format!("{identity} {relation} {}", jiff::Timestamp::now())).into())
     });
     Ok(Value::dict([("columns", columns.into()), ("unique", unique.into()), ("type", r#type.into()), ("render", name)]))
