@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use rabbet_engine::CancelHandle;
 use rabbet_report::Event;
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Status;
 use crate::log::Logger;
@@ -44,11 +43,33 @@ pub fn watch(cancel: CancelHandle, logger: Arc<Logger>) {
     };
     // If either step fails, the signal keeps its usual effect of ending the process.
     if thread::Builder::new().name("Signals".into()).spawn(watcher).is_ok() {
-        for signal in [SIGINT, SIGTERM] {
-            let _ = signal_hook::flag::register(signal, flag.clone());
-        }
+        on_interrupt(move || flag.store(true, Ordering::SeqCst));
         watch_hangups(hangup_flag);
     }
+}
+
+/// Sets the flag at the first interrupt, and ends the process at the second.
+pub fn stop_at_second_interrupt(flag: Arc<AtomicBool>) {
+    on_interrupt(move || {
+        if flag.swap(true, Ordering::SeqCst) {
+            signal_hook::low_level::exit(Status::CouldNotRun as i32);
+        }
+    });
+}
+
+/// `handler` runs inside the signal, so it may only use atomics or exit.
+#[cfg(unix)]
+fn on_interrupt(handler: impl Fn() + Clone + Send + Sync + 'static) {
+    for signal in [libc::SIGINT, libc::SIGTERM] {
+        // SAFETY: both handlers in this file keep to that.
+        let _ = unsafe { signal_hook::low_level::register(signal, handler.clone()) };
+    }
+}
+
+/// Ctrl-Break counts too, since it is all that another program can send to one process.
+#[cfg(windows)]
+fn on_interrupt(handler: impl Fn() + Send + 'static) {
+    let _ = ctrlc::set_handler(handler);
 }
 
 /// Under `nohup` the signal is ignored from the start, and stays so.

@@ -6,7 +6,6 @@ use std::sync::atomic::AtomicBool;
 
 use rabbet_conformance::{Options, Target};
 use rabbet_report::{Diagnostic, Result};
-use signal_hook::consts::{SIGINT, SIGTERM};
 
 use super::Arguments;
 use crate::{Status, flags, print};
@@ -22,10 +21,7 @@ pub fn run(typed: Arguments) -> Result<Status> {
     };
     // The first signal lets the suite clean up, and the second ends the process.
     let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        let _ = signal_hook::flag::register_conditional_shutdown(signal, Status::CouldNotRun as i32, stop.clone());
-        let _ = signal_hook::flag::register(signal, stop.clone());
-    }
+    crate::signals::stop_at_second_interrupt(stop.clone());
     let format = typed.text("format");
     let report = rabbet_conformance::run(&target(typed)?, &options, &stop, |outcome| {
         if format == Some("table") {
