@@ -35,6 +35,7 @@ class Workload:
 WORKLOADS = [
     Workload("startup", "`parse`, 4 models", projects.pipeline, 4, "parse"),
     Workload("parse", "`parse`, 1,000 models and 2,000 tests", projects.pipeline, 1000, "parse"),
+    Workload("macros", "`parse`, 300 models that are all macros", projects.macro_heavy, 300, "parse"),
     Workload("compile", "`compile`, 500 models and 1,000 tests", projects.pipeline, 500, "compile"),
     Workload("duckdb", "`build` on DuckDB, 100 models and 200 tests", projects.pipeline, 100, "build"),
     Workload("postgres", "`build` on Postgres, the same", projects.pipeline, 100, "build", "postgres"),

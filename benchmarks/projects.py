@@ -33,6 +33,42 @@ select * from {{ ref('readings') }}
 {% if is_incremental() %} where id > (select max(id) from {{ this }}) {% endif %}
 """
 
+# Every model asks for all the settings, and each setting rebuilds the table that it is looked up in.
+SETTINGS_MACROS = """\
+{% macro site_defaults() %}
+  {% set sites = {} %}
+  {% for site in range(20) %}{% do sites.update({'site_' ~ site: {'limit': site * 5, 'unit': 'c'}}) %}{% endfor %}
+  {{ return(sites) }}
+{% endmacro %}
+
+{% macro setting(name) %}
+  {% set rows = [] %}
+  {% for site, values in site_defaults().items() %}
+    {% for key, value in values.items() %}{% do rows.append({'name': site ~ '.' ~ key, 'value': value}) %}{% endfor %}
+  {% endfor %}
+  {{ return(var(name, (rows | selectattr('name', 'eq', name) | first).value)) }}
+{% endmacro %}
+
+{% macro settings() %}
+  {% set all = {} %}
+  {% for site in range(20) %}{% do all.update({site: setting('site_' ~ site ~ '.limit')}) %}{% endfor %}
+  {{ return(all) }}
+{% endmacro %}
+
+{% macro site_columns(limits) -%}
+  {% for site, limit in limits.items() -%}
+    {{ bucketed(this.name ~ '.reading', [limit, limit * 2]) }} as site_{{ site }},
+    {{ fingerprint([this.name ~ '.id', site | string]) }} as key_{{ site }}{{ ',' if not loop.last }}
+  {% endfor -%}
+{% endmacro %}
+"""
+
+BY_SITE = """\
+{% set limits = settings() %}
+{{ config(tags=['limit_' ~ limits[NUMBER % 20]]) }}
+select {{ site_columns(limits) }} from {{ ref('readings') }} {{ this.name }}
+"""
+
 STAGES = 4
 MODELS_IN_A_FOLDER = 25
 
@@ -72,3 +108,12 @@ def incrementals(folder: Path, models: int) -> None:
     seed(folder, 1000)
     for number in range(models):
         write(folder / f"models/latest_{number}.sql", INCREMENTAL)
+
+
+def macro_heavy(folder: Path, models: int) -> None:
+    """Models that are all macros. Their settings are the same in each, and their columns name the model."""
+    seed(folder, 100)
+    write(folder / "macros/readings.sql", MACROS)
+    write(folder / "macros/settings.sql", SETTINGS_MACROS)
+    for number in range(models):
+        write(folder / f"models/by_site_{number}.sql", BY_SITE.replace("NUMBER", str(number)))

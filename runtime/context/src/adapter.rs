@@ -29,6 +29,13 @@ pub trait AdapterMethods: Send + Sync {
     fn relation_exists(&self, context: &Context, relation: &Relation) -> Result<bool>;
 }
 
+const PURE_METHODS: [&str; 4] = ["dispatch", "type", "quote", "quote_as_configured"];
+
+fn impure<T>(member: T) -> T {
+    note_impure();
+    member
+}
+
 pub(crate) struct Adapter(pub Context);
 
 impl Adapter {
@@ -130,16 +137,14 @@ impl Object for Adapter {
     }
 
     fn attr(&self, name: &str) -> rabbet_jinja::Result<Option<Value>> {
-        // Each use of a member asks for the attribute first.
-        if !matches!(name, "dispatch" | "type" | "quote" | "quote_as_configured" | "Relation" | "Column") {
-            note_impure();
-        }
         Ok(match name {
             "Relation" => Some(self.0.relation_class()),
             "Column" => Some(self.0.column_class()),
-            "config" => Some(run_config(self.0.globals())),
+            "config" => Some(impure(run_config(self.0.globals()))),
             "behavior" => Some(self.behavior()),
-            _ => self.methods().and_then(|methods| methods.attribute(name)),
+            _ if PURE_METHODS.contains(&name) => None,
+            // Each use of a method asks for the attribute first.
+            _ => impure(self.methods().and_then(|methods| methods.attribute(name))),
         })
     }
 

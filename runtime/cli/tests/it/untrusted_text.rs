@@ -36,7 +36,9 @@ fn assert_absent(secret: &str, folder: &Path) {
     for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         match path.is_dir() {
             true => assert_absent(secret, &path),
-            false => assert!(!std::fs::read_to_string(&path).unwrap().contains(secret), "{}", path.display()),
+            false => {
+                assert!(!String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains(secret), "{}", path.display())
+            }
         }
     }
 }
