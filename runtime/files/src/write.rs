@@ -1,7 +1,7 @@
 //! Writes files so that a reader, a crash or a full disk never meets half of one.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,7 @@ use rabbet_report::{Diagnostic, Location, Result};
 use tempfile::NamedTempFile;
 
 const WAIT_FOR_OPEN_FILE: Duration = Duration::from_secs(5);
+const LARGE_FILE_BYTES: u64 = 1 << 20;
 
 /// Streams into a file beside `path`, then renames it to `path`. Missing folders are made.
 /// After a failure, what was at `path` is still there.
@@ -19,6 +20,31 @@ pub fn write_atomically(path: &Path, fill: impl FnOnce(&mut BufWriter<&fs::File>
         writer.flush()
     })
 }
+
+/// As [`write_atomically`], for a file that the next command makes again, so that a power cut may spoil it.
+///
+/// A large one gets its space first. Without that, ext4 starts writing it to disk within the rename, and the next
+/// replacement waits for the disk.
+pub fn write_derived(path: &Path, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
+    let Some(size) = path.metadata().ok().map(|old| old.len()).filter(|size| *size >= LARGE_FILE_BYTES) else {
+        return write_atomically(path, fill);
+    };
+    write_atomically(path, |writer| {
+        reserve(writer.get_ref(), size + size / 16);
+        fill(writer)?;
+        let length = writer.stream_position()?;
+        writer.get_ref().set_len(length)
+    })
+}
+
+#[cfg(target_os = "linux")]
+fn reserve(file: &fs::File, bytes: u64) {
+    // Not every file system can. Writing then reports whatever else is wrong.
+    let _ = rustix::fs::fallocate(file, rustix::fs::FallocateFlags::empty(), 0, bytes);
+}
+
+#[cfg(not(target_os = "linux"))]
+fn reserve(_: &fs::File, _: u64) {}
 
 /// As [`write_atomically`], for text that is already in memory.
 pub fn write_text(path: &Path, text: &str) -> Result<()> {

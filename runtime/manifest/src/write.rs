@@ -13,7 +13,7 @@ use crate::{Compiled, Manifest, Nodes};
 
 /// How many entries one thread makes at a time, and how many such chunks are held before they are written.
 const CHUNK: usize = 64;
-const CHUNKS_A_THREAD: usize = 4;
+const CHUNKS_A_THREAD: usize = 2;
 
 /// Where the parts of a written manifest are.
 #[derive(Debug, Default)]
@@ -157,7 +157,7 @@ impl<W: Write> Json<'_, W> {
         add: impl Fn(&mut Vec<u8>, &T) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
         let chunk_of = |items: &[T]| {
-            let mut chunk = Chunk { text: Vec::with_capacity(items.len() << 11), places: Vec::new() };
+            let mut chunk = Chunk { text: Vec::with_capacity(items.len() << 12), places: Vec::new() };
             for item in items {
                 chunk.text.extend(chunk.places.first().map(|_| b','));
                 let start = chunk.text.len();

@@ -14,7 +14,7 @@ use crate::discover::{File, discover};
 use crate::facts::{metadata, project_facts};
 use crate::index::ResourceIndex;
 use crate::library::{self, BuiltInMacroFile, MacroCalls, ParsedMacro};
-use crate::nodes::{Draft, absorb_overloads, drafts_in, grain_test, hook_drafts};
+use crate::nodes::{absorb_overloads, drafts_in, grain_test, hook_drafts};
 use crate::parser::{Parser, seconds_now};
 use crate::problems::{Problems, defined_twice, report};
 use crate::properties::{self, Properties};
@@ -119,16 +119,16 @@ fn parse_resources(
     drafts.extend(snapshots.filter_map(|(_, entry)| properties::yaml_snapshot(parser, entry)));
     let mut tests = properties::apply_properties(parser, &mut drafts, &properties.nodes);
     absorb_overloads(parser, &mut drafts);
-    tests.extend(drafts.iter().filter_map(|model| grain_test(parser, model)));
+    tests.extend(drafts.iter().filter_map(|model| grain_test(parser, model)).map(|test| test.node));
 
     for (source, its_tests) in sources {
         ResourceIndex { parser, enabled: &mut manifest.sources, disabled: &mut manifest.disabled }
-            .add(Arc::new(source), Disabled::Source);
+            .add(source, Disabled::Source);
         tests.extend(its_tests);
     }
     let traces = NodeTraces::of(&drafts);
     let (mut nodes, mut functions) = (IndexMap::with_capacity(drafts.len() + tests.len()), IndexMap::new());
-    for Draft { node, .. } in drafts.into_iter().chain(tests) {
+    for node in drafts.into_iter().map(|draft| draft.node).chain(tests) {
         let enabled = if node.as_function().is_some() { &mut functions } else { &mut nodes };
         ResourceIndex { parser, enabled, disabled: &mut manifest.disabled }.add(node, Disabled::Node);
     }

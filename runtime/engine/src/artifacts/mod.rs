@@ -71,7 +71,7 @@ impl Workspace {
             fill(&mut output).and_then(|()| output.flush())
         };
         let mut write = |path: &Path| {
-            rabbet_files::write_atomically(path, |file| {
+            rabbet_files::write_derived(path, |file| {
                 if self.secrets.is_empty() {
                     return fill(file);
                 }

@@ -38,5 +38,8 @@ impl ColumnProperties {
 /// A column that is listed again keeps its first place and takes its last properties.
 pub fn to_columns(properties: &[ColumnProperties]) -> Columns {
     let by_name: indexmap::IndexMap<_, _> = properties.iter().map(|column| (&column.name, column)).collect();
-    Columns(by_name.into_values().map(ColumnProperties::to_column).collect())
+    // `collect` would make room for at least four, and each is large.
+    let mut columns = Vec::with_capacity(by_name.len());
+    columns.extend(by_name.into_values().map(ColumnProperties::to_column));
+    Columns(columns)
 }

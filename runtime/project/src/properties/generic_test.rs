@@ -1,5 +1,7 @@
 //! Makes a node of each generic test that a property file lists.
 
+use std::sync::Arc;
+
 use rabbet_manifest::{GenericTest, Map, Node, NodeKind, RefArgs, TestMetadata, Value, Version, is_true};
 use rabbet_report::{Diagnostic, Location, Result, Warning};
 
@@ -68,27 +70,27 @@ impl TestTarget<'_> {
 }
 
 /// The tests of the columns, then those of the whole relation.
-pub fn generic_tests<'a, T>(
+pub fn generic_tests<T>(
     parser: &Parser,
-    entry: &Entry<'a, T>,
+    entry: &Entry<T>,
     tested: &TestTarget,
     columns: &[ColumnProperties],
     own_tests: &[Value],
     quote_columns: Option<bool>,
-) -> Vec<Draft<'a>> {
-    let mut drafts = Vec::new();
+) -> Vec<Arc<Node>> {
+    let mut tests = Vec::new();
     let mut add = |written: &Value, column_name: Option<String>, tags: Vec<String>| {
-        let draft = Definition::read(parser, entry, written, column_name)
-            .and_then(|definition| definition.into_draft(parser, entry, tested, tags));
-        drafts.extend(parser.problems.keep(draft.map_err(|error| {
+        let test = Definition::read(parser, entry, written, column_name)
+            .and_then(|definition| definition.into_node(parser, entry, tested, tags));
+        tests.extend(parser.problems.keep(test.map_err(|error| {
             let word =
                 written.as_object().and_then(|map| map.keys().next().cloned()).unwrap_or_else(|| to_str(written));
             error.about(format!("a test of {}", tested.entry_name())).at(entry.locate(&word))
         })));
     };
     for column in columns {
-        let tests = tests_of(&column.tests, &column.data_tests).map_err(|error| error.at(entry.locate(&column.name)));
-        for written in parser.problems.keep(tests).flatten().unwrap_or_default() {
+        let listed = tests_of(&column.tests, &column.data_tests).map_err(|error| error.at(entry.locate(&column.name)));
+        for written in parser.problems.keep(listed).flatten().unwrap_or_default() {
             let name = match column.quote.or(quote_columns) {
                 Some(true) => parser.globals.target().descriptor.relations.quote(&column.name),
                 _ => column.name.clone(),
@@ -97,7 +99,7 @@ pub fn generic_tests<'a, T>(
         }
     }
     own_tests.iter().for_each(|written| add(written, None, Vec::new()));
-    drafts
+    tests
 }
 
 /// A test as it is written, taken apart.
@@ -145,13 +147,13 @@ impl Definition {
         Ok(Self { metadata, config, column_name, custom_name, description })
     }
 
-    fn into_draft<'a, T>(
+    fn into_node<T>(
         self,
         parser: &Parser,
-        entry: &Entry<'a, T>,
+        entry: &Entry<T>,
         tested: &TestTarget,
         mut tags: Vec<String>,
-    ) -> Result<Draft<'a>> {
+    ) -> Result<Arc<Node>> {
         let Self { mut metadata, mut config, column_name, custom_name, description } = self;
         let (package, original_file_path) = (entry.file.package, &entry.file.original);
         metadata.kwargs.insert("model".into(), format!("{{{{ get_where_subquery({}) }}}}", tested.call()).into());
@@ -205,7 +207,7 @@ impl Definition {
             node.doc_blocks = parser.describe(package, &mut node.description)?;
         }
         draft.finish(parser);
-        Ok(draft)
+        Ok(draft.node)
     }
 }
 

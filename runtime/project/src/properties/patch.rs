@@ -1,5 +1,7 @@
 //! Applies what property files say to the nodes that they describe.
 
+use std::sync::Arc;
+
 use rabbet_context::RunInput;
 use rabbet_manifest::{Node, NodeKind, ResourceType};
 use rabbet_report::{Diagnostic, Result};
@@ -20,7 +22,7 @@ pub fn apply_properties<'a>(
     parser: &Parser,
     drafts: &mut [Draft<'a>],
     entries: &[(ResourceType, NodeEntry<'a>)],
-) -> Vec<Draft<'a>> {
+) -> Vec<Arc<Node>> {
     let matches = patch_drafts(parser, drafts, entries);
     let is_testable = |found: &&Match| {
         matches!(found.resource_type, ResourceType::Model | ResourceType::Seed | ResourceType::Snapshot)

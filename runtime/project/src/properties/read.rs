@@ -36,7 +36,7 @@ pub struct Entry<'a, T> {
     pub body: T,
 }
 
-pub type NodeEntry<'a> = Entry<'a, NodeProperties>;
+pub type NodeEntry<'a> = Entry<'a, Box<NodeProperties>>;
 
 impl<T> Entry<'_, T> {
     pub fn location(&self) -> Location {
@@ -140,8 +140,8 @@ impl<'a> Reader<'a, '_> {
         nodes.iter().filter_map(|node| problems.keep(entry(node))).collect()
     }
 
-    fn node_properties(&self, node: &Node, value: Value) -> Result<NodeProperties> {
-        let mut properties: NodeProperties = self.yaml.typed(node, &value)?;
+    fn node_properties(&self, node: &Node, value: Value) -> Result<Box<NodeProperties>> {
+        let mut properties: Box<NodeProperties> = self.yaml.typed(node, &value)?;
         if value.get("semantic_model").is_some_and(|it| !it.is_null() && *it != false && it["enabled"] != false) {
             properties.semantics = Some(self.yaml.typed(node, &value)?);
         }

@@ -1,7 +1,9 @@
 //! Makes a source of each table under `sources`, with the root project's overrides and its tests.
 
-use rabbet_files::yaml::Node;
-use rabbet_manifest::{ConfigKind, Freshness, Map, Quoting, ResourceType, Source, Value, or_default};
+use std::sync::Arc;
+
+use rabbet_files::yaml;
+use rabbet_manifest::{ConfigKind, Freshness, Map, Node, Quoting, ResourceType, Source, Value, or_default};
 use rabbet_report::{Diagnostic, Result, Warning};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -14,7 +16,6 @@ use super::shapes::{ColumnProperties, Labels, tests_of};
 use super::{extracts, source_freshness};
 use crate::config::ConfigOwner;
 use crate::discover::fqn;
-use crate::nodes::Draft;
 use crate::parser::{Parser, sorted_set};
 use crate::python_text::to_json;
 use crate::yaml_file::{YamlFile, into_map, one_or_many};
@@ -79,10 +80,10 @@ fn invalid(key: &str, error: serde_json::Error) -> Diagnostic {
 }
 
 impl WrittenSource {
-    pub fn new(parser: &Parser, yaml: &YamlFile, node: &Node, rendered: Value) -> Result<Self> {
+    pub fn new(parser: &Parser, yaml: &YamlFile, node: &yaml::Node, rendered: Value) -> Result<Self> {
         let SharedKeys { name, overrides, .. } = yaml.typed(node, &rendered)?;
         let data = into_map(rendered).into_iter().map(|(key, value)| (parser.usual_name(&key).to_owned(), value));
-        let as_written = |key| node.get(key).and_then(Node::as_str).map(str::to_owned);
+        let as_written = |key| node.get(key).and_then(yaml::Node::as_str).map(str::to_owned);
         Ok(Self {
             name,
             overrides,
@@ -119,7 +120,7 @@ impl SharedKeys {
 }
 
 /// Each table, with its tests.
-pub fn sources<'a>(parser: &Parser, entries: &[Entry<'a, WrittenSource>]) -> Vec<(Source, Vec<Draft<'a>>)> {
+pub fn sources<'a>(parser: &Parser, entries: &[Entry<'a, WrittenSource>]) -> Vec<(Arc<Source>, Vec<Arc<Node>>)> {
     let (overrides, defined): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| entry.body.overrides.is_some());
     let changes = |change: &Entry<WrittenSource>, entry: &Entry<WrittenSource>| {
         change.body.name == entry.body.name && change.body.overrides.as_ref() == Some(&entry.file.package.name)
@@ -149,7 +150,7 @@ pub fn sources<'a>(parser: &Parser, entries: &[Entry<'a, WrittenSource>]) -> Vec
             let own_tests = tests_of(&table.tests, &table.data_tests).map_err(locate_error)?.unwrap_or_default();
             let quote_columns = table.quoting.column.or(source.quoting.column);
             let tests = generic_tests(parser, entry, &tested, &table.columns, own_tests, quote_columns);
-            Ok((to_source(parser, entry, &source, table).map_err(locate_error)?, tests))
+            Ok((Arc::new(to_source(parser, entry, &source, table).map_err(locate_error)?), tests))
         };
         Ok(source.tables.par_iter().filter_map(|table| parser.problems.keep(with_tests(table))).collect::<Vec<_>>())
     };
