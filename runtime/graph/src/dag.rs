@@ -24,6 +24,17 @@ impl Dag {
         Self { parents, children }
     }
 
+    /// With only the edges that lead to these nodes.
+    pub fn above(&self, nodes: &[bool]) -> Self {
+        let kept = reach(&self.parents, nodes, None);
+        let mut above = Self::with_nodes(self.len());
+        for node in members(&kept) {
+            above.parents[node].clone_from(&self.parents[node]);
+            above.children[node].extend(self.children[node].iter().filter(|child| kept[**child]));
+        }
+        above
+    }
+
     pub fn len(&self) -> usize {
         self.parents.len()
     }

@@ -48,7 +48,7 @@ impl<'a> Member<'a> {
 impl Graph {
     /// Fails on a cycle, or on a dependency that the manifest lacks.
     pub fn new(manifest: &Manifest) -> Result<Self> {
-        let listed: Vec<_> = manifest.outlines().map(|it| it.enabled.then(|| Member::of(it))).collect();
+        let listed = manifest.map_outlines(|it| it.enabled.then(|| Member::of(it)));
         let members = || listed.iter().enumerate().filter_map(|(position, member)| Some((member.as_ref()?, position)));
         let (sorted, positions) = rayon::join(
             || {
@@ -141,7 +141,7 @@ impl Graph {
         let mut selected = vec![false; self.ids.len()];
         nodes.iter().for_each(|node| selected[*node] = true);
         let dag = match order {
-            Order::Dependencies => self.dag.clone(),
+            Order::Dependencies => self.dag.above(&selected),
             Order::Build => {
                 let roles: Vec<_> = self.resource_types.iter().copied().map(role).collect();
                 with_test_edges(&self.dag, &roles, &selected)

@@ -5,6 +5,7 @@
 use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -107,10 +108,17 @@ impl Manifest {
         self.in_order(self.nodes.outlines(), self.functions.outlines(), Resource::outline)
     }
 
-    fn in_order<'a, T, I: Iterator<Item = T>>(
+    /// What `view` makes of each of the [`Self::outlines`], on all cores.
+    pub fn map_outlines<'a, T: Send>(&'a self, view: impl Fn(Outline<'a>) -> T + Sync) -> Vec<T> {
+        let mut all: Vec<_> = self.nodes.par_outlines().map(&view).collect();
+        all.extend(self.in_order(std::iter::empty(), self.functions.outlines(), Resource::outline).map(view));
+        all
+    }
+
+    fn in_order<'a, T>(
         &'a self,
-        nodes: I,
-        functions: I,
+        nodes: impl Iterator<Item = T>,
+        functions: impl Iterator<Item = T>,
         view: fn(Resource<'a>) -> T,
     ) -> impl Iterator<Item = T> {
         let semantic = self.metrics.values().chain(self.semantic_models.values()).chain(self.saved_queries.values());

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use rayon::prelude::*;
 use serde::{Deserialize, Deserializer};
 
 use crate::saved::{Record, SavedFile};
@@ -101,6 +102,10 @@ impl Nodes {
 
     pub fn outlines(&self) -> impl Iterator<Item = Outline<'_>> {
         self.entries.values().map(Entry::outline)
+    }
+
+    pub(crate) fn par_outlines(&self) -> impl IndexedParallelIterator<Item = Outline<'_>> {
+        (0..self.len()).into_par_iter().with_min_len(1024).map(|position| self.entries[position].outline())
     }
 
     /// The nodes whose outline is wanted.

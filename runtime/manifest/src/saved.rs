@@ -36,7 +36,7 @@ pub struct Contents<'a> {
 struct Chunk<'a>(#[serde(borrow, serialize_with = "as_bytes")] Cow<'a, [u8]>);
 
 const CHUNK: usize = 512;
-const COPY_BYTES: u64 = 256 << 10;
+const COPY_BYTES: u64 = 1 << 20;
 
 fn as_bytes<S: serde::Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
     to.serialize_bytes(bytes)

@@ -34,7 +34,7 @@ fn tally(nouns: impl Iterator<Item = String>) -> BTreeMap<String, usize> {
 impl Summary<'_> {
     pub fn found(self) {
         let mut counts: Vec<(ResourceType, usize)> = Vec::new();
-        for kind in self.manifest.outlines().map(|it| it.resource_type) {
+        for kind in self.manifest.map_outlines(|it| it.resource_type) {
             match counts.iter_mut().find(|(known, _)| *known == kind) {
                 Some((_, count)) => *count += 1,
                 None => counts.push((kind, 1)),

@@ -166,7 +166,7 @@ impl<'a> Run<'a> {
     /// What compiling added to each node, for the manifest.
     pub fn compiled(&self, results: &[NodeResult]) -> impl Fn(&str) -> Option<Arc<Compiled>> {
         let own = results.iter().filter_map(|it| Some((it.resource.unique_id(), it.progress.compiled.as_ref()?)));
-        let own: HashMap<_, _> = own.collect();
+        let own: foldhash::HashMap<_, _> = own.collect();
         move |id| {
             self.ephemerals.whole(id, self.workspace.syntax()).map(Arc::new).or_else(|| own.get(id).copied().cloned())
         }

@@ -152,10 +152,11 @@ impl<'a> NodeMatcher<'a> {
     }
 
     /// As [`Self::each`], but reads no saved node.
-    fn each_outline(&self, is_found: impl Fn(&Outline) -> bool) -> Vec<bool> {
+    fn each_outline(&self, is_found: impl Fn(&Outline) -> bool + Sync) -> Vec<bool> {
         let mut found = vec![false; self.graph.ids().len()];
-        for (outline, node) in self.scope.manifest.outlines().zip(&self.graph.in_manifest_order) {
-            node.iter().for_each(|node| found[*node] = is_found(&outline));
+        let listed = self.scope.manifest.map_outlines(|it| is_found(&it));
+        for (is_found, node) in listed.into_iter().zip(&self.graph.in_manifest_order) {
+            node.iter().for_each(|node| found[*node] = is_found);
         }
         found
     }

@@ -17,7 +17,7 @@ pub fn semantic_manifest(manifest: &Manifest) -> Value {
         "semantic_models": definitions(&manifest.semantic_models, &["model"]),
         "metrics": definitions(&manifest.metrics, &["meta", "sources", "metrics"]),
         "project_configuration": {
-            "time_spine_table_configurations": older.filter(|_| has_models).collect::<Vec<_>>(),
+            "time_spine_table_configurations": if has_models { older.collect() } else { Vec::new() },
             "metadata": null,
             "dsi_package_version": {"major_version": "0", "minor_version": "9", "patch_version": "0"},
             "time_spines": manifest.nodes.filtered(|it| it.is_time_spine).filter_map(|node| time_spine(node)).collect::<Vec<_>>(),
