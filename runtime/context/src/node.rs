@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rabbet_jinja::{Dict, Iter, Method, Object, Result, Value};
 use rabbet_manifest::{Config, Node};
 
+use crate::model::{fields_without_columns, with_columns};
 use crate::unsupported;
 
 /// A node as an object whose fields are made on first use.
@@ -45,7 +46,11 @@ impl NodeObject {
     }
 
     fn fields(&self) -> &Value {
-        self.fields.get_or_init(|| serde_json::to_value(self.node()).unwrap_or_default().into())
+        self.fields.get_or_init(|| {
+            let node = self.node.clone();
+            let columns = move || serde_json::to_value(&node.columns).unwrap_or_default().into();
+            with_columns(&fields_without_columns(self.node()), columns)
+        })
     }
 
     /// The fields that naming macros read for every node, and the properties that only dbt's class has.

@@ -3,7 +3,7 @@
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Node, NodeKind};
+use crate::{Columns, Node, NodeKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InjectedCte {
@@ -33,11 +33,18 @@ pub struct Compiled {
 pub struct CompiledNode<'a> {
     pub node: &'a Node,
     pub compiled: Option<&'a Compiled>,
+    columns: &'a Columns,
 }
 
 impl Node {
     pub fn with_compiled<'a>(&'a self, compiled: Option<&'a Compiled>) -> CompiledNode<'a> {
-        CompiledNode { node: self, compiled }
+        CompiledNode { node: self, compiled, columns: &self.columns }
+    }
+
+    /// Its `columns` serialize as empty.
+    pub fn without_columns(&self) -> CompiledNode<'_> {
+        static NONE: Columns = Columns(Vec::new());
+        CompiledNode { node: self, compiled: None, columns: &NONE }
     }
 }
 
@@ -72,7 +79,9 @@ impl Serialize for CompiledNode<'_> {
         fields!(map, node, database, schema, name);
         map.serialize_entry("resource_type", &node.resource_type())?;
         fields!(map, node, package_name, path, original_file_path, unique_id, fqn, alias, checksum, config, tags);
-        fields!(map, node, description, columns, meta, group, docs, patch_path);
+        fields!(map, node, description);
+        fields!(map, self, columns);
+        fields!(map, node, meta, group, docs, patch_path);
         fields!(map, compiled, build_path);
         fields!(map, node, unrendered_config, created_at);
         map.serialize_entry("relation_name", &compiled.relation_name.as_ref().or(node.relation_name.as_ref()))?;

@@ -15,7 +15,7 @@ use crate::facts::{metadata, project_facts};
 use crate::index::ResourceIndex;
 use crate::library::{self, BuiltInMacroFile, MacroCalls, ParsedMacro};
 use crate::nodes::{absorb_overloads, drafts_in, grain_test, hook_drafts};
-use crate::parser::{Parser, seconds_now};
+use crate::parser::{MAX_BATCH, Parser, seconds_now};
 use crate::problems::{Problems, defined_twice, report};
 use crate::properties::{self, Properties};
 use crate::resolve::resolve_all;
@@ -113,7 +113,8 @@ fn parse_resources(
     }
     manifest.macros = macros.into_iter().map(|(id, found)| (id, Arc::new(found.entry))).collect();
 
-    let mut drafts: Vec<_> = files.par_iter().flat_map_iter(|file| drafts_in(parser, file)).collect();
+    let mut drafts: Vec<_> =
+        files.par_iter().with_max_len(MAX_BATCH).flat_map_iter(|file| drafts_in(parser, file)).collect();
     drafts.extend(parser.packages.iter().flat_map(|package| hook_drafts(parser, package)));
     let snapshots = properties.nodes.iter().filter(|(resource_type, _)| *resource_type == ResourceType::Snapshot);
     drafts.extend(snapshots.filter_map(|(_, entry)| properties::yaml_snapshot(parser, entry)));
@@ -139,7 +140,7 @@ fn parse_resources(
     resolve_all(parser, manifest, knows_all_sources);
     semantic::link(parser, manifest);
     properties::add_unit_tests(parser, files, &properties.unit_tests, manifest);
-    checks::complete_and_check(parser, manifest);
+    rayon::join(|| checks::complete_and_check(parser, manifest), || drop(properties));
     traces
 }
 

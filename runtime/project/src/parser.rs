@@ -116,6 +116,9 @@ impl From<&Recorded> for References {
     }
 }
 
+/// How many files or nodes a thread takes at a time. They differ so much in cost that a large batch leaves cores idle.
+pub const MAX_BATCH: usize = 32;
+
 pub fn push_new(list: &mut Vec<String>, item: &str) {
     if !list.iter().any(|known| known == item) {
         list.push(item.to_owned());

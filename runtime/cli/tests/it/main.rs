@@ -32,6 +32,7 @@ mod logs;
 mod microbatch;
 #[cfg(unix)]
 mod mishaps;
+mod model_columns;
 mod mysql;
 mod overrides;
 mod packages_in_use;

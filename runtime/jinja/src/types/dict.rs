@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use parking_lot::{RwLock, RwLockWriteGuard};
+use parking_lot::{Once, RwLock, RwLockWriteGuard};
 
 use crate::error::fail;
 use crate::limits::check_items;
@@ -17,6 +17,14 @@ use crate::{Args, Iter, Method, Object, Operator, Result, Set, Value, iterate};
 pub struct Dict {
     entries: RwLock<Entries>,
     was_changed: AtomicBool,
+    deferred: Option<Box<Deferred>>,
+}
+
+/// An entry whose value is costly to make and seldom read.
+struct Deferred {
+    key: &'static str,
+    make: Box<dyn Fn() -> Value + Send + Sync>,
+    made: Once,
 }
 
 type Entries = IndexMap<Key, Value, RandomState>;
@@ -29,12 +37,28 @@ impl<K: AsRef<str>, V: Into<Value>> FromIterator<(K, V)> for Dict {
 
 impl Dict {
     fn of(entries: Entries) -> Self {
-        Self { entries: RwLock::new(entries), was_changed: AtomicBool::new(false) }
+        Self { entries: RwLock::new(entries), was_changed: AtomicBool::new(false), deferred: None }
+    }
+
+    /// The value under `key` is replaced by what `make` gives, before anything but a lookup of another key.
+    pub fn with_deferred(self, key: &'static str, make: impl Fn() -> Value + Send + Sync + 'static) -> Self {
+        self.whole();
+        Self { deferred: Some(Box::new(Deferred { key, make: Box::new(make), made: Once::new() })), ..self }
+    }
+
+    fn whole(&self) -> &RwLock<Entries> {
+        if let Some(Deferred { key, make, made }) = self.deferred.as_deref() {
+            made.call_once(|| {
+                let value = make();
+                self.entries.write().insert(Key((*key).into()), value);
+            });
+        }
+        &self.entries
     }
 
     fn change(&self) -> RwLockWriteGuard<'_, Entries> {
         self.was_changed.store(true, Relaxed);
-        self.entries.write()
+        self.whole().write()
     }
 
     /// Whether a key was set or removed since it was collected.
@@ -44,13 +68,14 @@ impl Dict {
 
     /// A copy, with what `change` makes of each value.
     pub(crate) fn with_values(&self, change: impl Fn(&Value) -> Value) -> Self {
-        let mut entries = self.entries.read().clone();
+        let mut entries = self.whole().read().clone();
         entries.values_mut().for_each(|value| *value = change(value));
         Self::of(entries)
     }
 
     pub fn get(&self, key: &str) -> Option<Value> {
-        self.entries.read().get(key).cloned()
+        let is_deferred = self.deferred.as_ref().is_some_and(|deferred| deferred.key == key);
+        if is_deferred { self.whole() } else { &self.entries }.read().get(key).cloned()
     }
 
     pub fn get_key(&self, key: &Value) -> Result<Option<Value>> {
@@ -58,7 +83,7 @@ impl Dict {
             return Ok(self.get(key));
         }
         let key = Key::new(key.clone())?;
-        Ok(self.entries.read().get(&key).cloned())
+        Ok(self.whole().read().get(&key).cloned())
     }
 
     pub fn insert(&self, key: &str, value: Value) {
@@ -77,11 +102,11 @@ impl Dict {
     }
 
     pub fn pairs(&self) -> Vec<(Value, Value)> {
-        self.entries.read().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect()
+        self.whole().read().iter().map(|(key, value)| (key.0.clone(), value.clone())).collect()
     }
 
     pub fn len(&self) -> usize {
-        self.entries.read().len()
+        self.whole().read().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,7 +120,7 @@ impl Dict {
     fn live(self: Arc<Self>, part: Part) -> Iter {
         let len = self.len();
         Box::new((0..=len).map_while(move |index| {
-            let entries = self.entries.read();
+            let entries = self.whole().read();
             if entries.len() != len {
                 return Some(Err(crate::Error::new("dictionary changed size during iteration")));
             }
@@ -177,7 +202,7 @@ impl Object for Dict {
     }
 
     fn iter(&self) -> Option<Iter> {
-        Some(iterate(self.entries.read().keys().map(|key| key.0.clone()).collect()))
+        Some(iterate(self.whole().read().keys().map(|key| key.0.clone()).collect()))
     }
 
     fn contains(&self, key: &Value) -> Result<bool> {

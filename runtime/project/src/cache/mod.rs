@@ -19,7 +19,7 @@ use rabbet_context::{Globals, RunInput};
 use rabbet_files::{Stamp, write_atomically};
 use rabbet_manifest::{Compiled, Contents, Layout, Manifest};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::discover::File;
 use crate::library::ParsedMacro;
@@ -211,9 +211,11 @@ impl Basis {
     fn finish(&self, written: io::Result<()>, manifest: &Manifest, layout: &Layout) {
         let saved = written.and_then(|()| {
             let contents = manifest.contents(layout, &self.folder.join(MANIFEST))?;
-            let index = postcard::to_stdvec(&(&self.head, contents)).map_err(io::Error::other)?;
+            let index = (&self.head, contents);
+            let checksum = postcard::to_io(&index, Xxh3::new()).map_err(io::Error::other)?.digest();
             write_atomically(&self.folder.join(INDEX), |file| {
-                file.write_all(&xxh3_64(&index).to_le_bytes()).and_then(|()| file.write_all(&index))
+                file.write_all(&checksum.to_le_bytes())?;
+                postcard::to_io(&index, file).map(drop).map_err(io::Error::other)
             })
             .map_err(io::Error::other)
         });

@@ -15,7 +15,7 @@ use super::read::NodeEntry;
 use super::shapes::NodeProperties;
 use super::versions::Patch;
 use crate::nodes::Draft;
-use crate::parser::Parser;
+use crate::parser::{MAX_BATCH, Parser};
 
 /// Patches and finishes every draft, and gives the generic tests that the entries list.
 pub fn apply_properties<'a>(
@@ -33,7 +33,7 @@ pub fn apply_properties<'a>(
         let tested = TestTarget::Node { name: &entry.body.name, version: patch.version, node };
         generic_tests(parser, entry, &tested, &patch.columns, patch.tests, entry.body.quote_columns)
     };
-    matches.par_iter().filter(is_testable).flat_map_iter(tests_of).collect()
+    matches.par_iter().with_max_len(MAX_BATCH).filter(is_testable).flat_map_iter(tests_of).collect()
 }
 
 /// Patches and finishes every draft.
@@ -47,7 +47,7 @@ pub fn patch_drafts<'e, 'a>(
     for found in &matches {
         found.drafts.iter().for_each(|at| match_of[*at] = Some(found));
     }
-    drafts.par_iter_mut().zip(match_of).for_each(|(draft, found)| {
+    drafts.par_iter_mut().zip(match_of).with_max_len(MAX_BATCH).for_each(|(draft, found)| {
         let mut traces = draft.traces;
         traces.watch(|| {
             if let Some(Match { entry, patch, .. }) = found {
