@@ -79,7 +79,7 @@ impl Declared {
 
 fn meets(declared: &Value, wanted: &Value) -> bool {
     match (declared, wanted) {
-        (_, Value::Bool(wanted)) => !matches!(declared, Value::Null | Value::Bool(false)) == *wanted,
+        (_, Value::Bool(wanted)) => matches!(declared, Value::Null | Value::Bool(false)) != *wanted,
         (_, Value::Array(all)) => all.iter().all(|one| meets(declared, one)),
         (_, Value::Object(entries)) => entries.iter().all(|(key, one)| meets(&declared[key], one)),
         (Value::Array(listed), _) => listed.contains(wanted),
