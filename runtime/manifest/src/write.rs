@@ -12,7 +12,7 @@ use crate::saved::SavedFile;
 use crate::{Compiled, Manifest, Nodes};
 
 /// How many entries one thread makes at a time, and how many such chunks are held before they are written.
-const CHUNK: usize = 64;
+const CHUNK: usize = 32;
 const CHUNKS_A_THREAD: usize = 2;
 
 /// Where the parts of a written manifest are.
@@ -156,27 +156,34 @@ impl<W: Write> Json<'_, W> {
         places: &mut Vec<Range<u64>>,
         add: impl Fn(&mut Vec<u8>, &T) -> io::Result<()> + Sync,
     ) -> io::Result<()> {
-        let chunk_of = |items: &[T]| {
-            let mut chunk = Chunk { text: Vec::with_capacity(items.len() << 12), places: Vec::new() };
+        let fill = |chunk: &mut Chunk, items: &[T]| {
+            chunk.text.clear();
+            chunk.text.reserve(items.len() << 12);
+            chunk.places.clear();
             for item in items {
                 chunk.text.extend(chunk.places.first().map(|_| b','));
                 let start = chunk.text.len();
                 add(&mut chunk.text, item)?;
                 chunk.places.push(start..chunk.text.len());
             }
-            io::Result::Ok(chunk)
+            io::Result::Ok(())
         };
         if items.len() <= CHUNK {
-            return self.put_chunks(&[chunk_of(items)?], places);
+            let mut chunk = Chunk::default();
+            return fill(&mut chunk, items).and_then(|()| self.put_chunks(&[chunk], places));
         }
-        let mut ready = Vec::new();
+        // The two sets of buffers take turns, since fresh memory costs more than filling it.
+        let (mut ready, mut next) = (Vec::new(), Vec::new());
         for wave in items.chunks(CHUNK * CHUNKS_A_THREAD * rayon::current_num_threads()) {
-            let mut next = Ok(Vec::new());
+            next.resize_with(wave.len().div_ceil(CHUNK), Chunk::default);
+            let mut filled = Ok(());
             rayon::in_place_scope(|scope| {
-                scope.spawn(|_| next = wave.par_chunks(CHUNK).map(chunk_of).collect());
+                let pairs = next.par_iter_mut().zip(wave.par_chunks(CHUNK));
+                scope.spawn(|_| filled = pairs.try_for_each(|(chunk, items)| fill(chunk, items)));
                 self.put_chunks(&ready, places)
             })?;
-            ready = next?;
+            filled?;
+            std::mem::swap(&mut ready, &mut next);
         }
         self.put_chunks(&ready, places)
     }
