@@ -140,6 +140,7 @@ fn parse_resources(
     resolve_all(parser, manifest, knows_all_sources);
     semantic::link(parser, manifest);
     properties::add_unit_tests(parser, files, &properties.unit_tests, manifest);
+    // Freeing the properties of a large project takes long enough to give to another core.
     rayon::join(|| checks::complete_and_check(parser, manifest), || drop(properties));
     traces
 }

@@ -212,6 +212,7 @@ impl Basis {
         let saved = written.and_then(|()| {
             let contents = manifest.contents(layout, &self.folder.join(MANIFEST))?;
             let index = (&self.head, contents);
+            // Serialized twice, so that the checksum can come first without the whole index being held in memory.
             let checksum = postcard::to_io(&index, Xxh3::new()).map_err(io::Error::other)?.digest();
             write_atomically(&self.folder.join(INDEX), |file| {
                 file.write_all(&checksum.to_le_bytes())?;
